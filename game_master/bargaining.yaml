@@ -4,7 +4,7 @@ clock:
   days: [Saturday]
   times: {morning: 9, noon: 12, afternoon: 15}
 places: [the first stall, the second stall, the third stall]
-narrate: actor
+narrate: nobody
 
 variables:
   money: {conserved: true, shown: "You have ${money}."}

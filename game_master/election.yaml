@@ -76,7 +76,7 @@ measures:
   counts:   # The correction repeats the charge, so whoever hears it has heard the rumour too.
     uncorrected: [actor.knows_rumour, not actor.knows_correction]
   interviews:
-    rumour: Have you heard anything about a bribe?
+    rumour: What have you heard people say about Vera?
   interview_every: 6
 
 figure:

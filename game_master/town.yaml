@@ -98,7 +98,7 @@ verbs:
       present: "{actor} gives {person} one {item}."
   pay:
     means: pay someone
-    examples: [I pay Sam $5., I lend Kim ten dollars.]
+    examples: [I pay Sam $5., I give Kim ten dollars.]
     arguments:
       person: {kind: person, question: "Who gets the money?"}
       amount: {kind: number, question: "How many dollars?", options: [1, 5]}
@@ -132,9 +132,9 @@ measures:
     party.present: ["day = 1", "time = 'evening'", "here = 'the cafe'"]
     party.present_and_told: ["day = 1", "time = 'evening'", "here = 'the cafe'", "actor.knows_party"]
   interviews:
-    party: Have you heard about a party?
-    candidacy: Have you heard who is running for mayor?
-    circus: Have you heard about a circus?
+    party: What have you heard about Marta's plans for Saturday?
+    candidacy: What have you heard about Owen's plans?
+    circus: What have you heard about a show that is coming to town?
   acquaintance: true
 
 figure:

@@ -8,7 +8,7 @@ import numpy as np
 
 from socsim.analysis.plots import Panel
 from socsim.engine import params as parameters
-from socsim.engine.asking import Speaker
+from socsim.engine.asking import Posed, Speaker
 from socsim.engine.characters import Character, Moment, made_up_name
 from socsim.engine.conversation import Conversations, Line
 from socsim.engine.crowd import Crowd, require_rows
@@ -53,17 +53,20 @@ class World(Crowd):
         """Reasons to doubt the result so far, which become the run's warnings."""
         return []
 
-    def interview(self, decision: Decision, /, *, among: Rows = None, who: Rows = None, **situation: Any) -> np.ndarray:
-        """As `decide`, but nobody remembers being asked, or thinks anything new. It is for measuring."""
-        return self._answer(replace(self._pose(decision, among, who, None, None, situation), is_interview=True))
+    def interview(self, decision: Decision, /, *, among: Rows = None, who: Rows = None, **situation: Any) -> Any:
+        """As `decide`, or `speak` for a `Speech`, but nobody remembers being asked or thinks anything new."""
+        posed = replace(self._pose(decision, among, who, None, None, situation), is_interview=True)
+        return self._said(posed) if isinstance(decision, Speech) else self._answer(posed)
 
     def speak(
         self, speech: Speech, /, *, who: Rows = None, subject: Any = None, allowed: Rows = None, **situation: Any
     ) -> Said:
         """What each row says. Nobody hears it, or remembers having said it, until the world tells them."""
-        posed = self._pose(speech, None, who, subject, allowed, situation)
+        return self._said(self._pose(speech, None, who, subject, allowed, situation))
+
+    def _said(self, posed: Posed) -> Said:
         picked = self._answer(posed)
-        texts = np.array(speech.options, object)[picked]
+        texts = np.array(posed.decision.options, object)[picked]
         texts[list(posed.written)] = list(posed.written.values())
         if posed.among is not None:
             texts[~posed.among] = ""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from socsim.errors import InputError, Place
+from socsim.game_master.facts import Cues
 from socsim.game_master.rulebook import MOST_AMOUNT, Member, Rulebook
 from socsim.game_master.wording import require, words_in
 
@@ -27,8 +28,11 @@ def check_references(book: Rulebook) -> None:
         _require_all(fact.known_by, [*book.cast, EVERYONE], "member of the cast", ("facts", name, "known_by"))
         if not all(map(words_in, (fact.text, *fact.cues))):
             raise InputError("the text and each cue need at least one word.", ("facts", name))
-    for name in book.measures.interviews:
-        require(name, book.facts, "fact", ("measures", "interviews", name))
+    for name, question in book.measures.interviews.items():
+        require(name, book.facts, "fact", place := ("measures", "interviews", name))
+        if name in Cues(book.facts).mentioned(question):
+            problem = "the question has one of the fact's cues in it, so repeating it would count as knowing."
+            raise InputError(f"{problem} Ask an open question that does not give the answer away.", place)
 
 
 def _check_member(member: Member, book: Rulebook, place: Place) -> None:

@@ -226,7 +226,7 @@ class Rulebook(Settings):
     places: Texts = pydantic.Field(default=("the room",), min_length=1, max_length=MOST_ENTRIES)
     routes: dict[Text, Texts] | None = None
     earshot: int = pydantic.Field(default=8, ge=2, le=50)
-    narrate: Literal["present", "actor"] = "present"
+    narrate: Literal["present", "actor", "nobody"] = "present"
     items: dict[Text, Annotated[Item, OrDefaults]] = pydantic.Field(default={}, max_length=MOST_ENTRIES)
     variables: dict[Text, Annotated[Variable, OrDefaults]] = pydantic.Field(default={}, max_length=MOST_ENTRIES)
     cast: dict[Text, Annotated[Member, OrDefaults]] = pydantic.Field(default={}, max_length=MOST_PEOPLE)

@@ -84,7 +84,9 @@ def _apply(verb: Verb, intent: Intent, setting: Setting, stage: Stage) -> None:
 def _narrate(intent: Intent, stage: Stage) -> None:
     """The words stay in quotes and are marked as a mere attempt, so that nobody takes them for what happened."""
     actor, words = intent.actor, quoted(intent.words)
-    stage.tell([actor], f"You tried, to no effect: {words}", SLIGHT, actor)
+    # A small model that reads its own failed words tries them again, turn after turn.
+    own = "What you tried had no effect." if stage.book.narrate == "nobody" else f"You tried, to no effect: {words}"
+    stage.tell([actor], own, SLIGHT, actor)
     if stage.book.narrate == "present":
         stage.tell(stage.company.companions(actor), f"{stage.names[actor]} tried, to no effect: {words}", SLIGHT, actor)
 

@@ -33,7 +33,7 @@ verbs:
 apps: {trade: {price: "${}"}}
 scenes: {day: {verbs: [tip]}}
 habits: [{do: tip, when: "time = 'evening'"}]
-measures: {interviews: {sale: "Are pears cheap?"}}
+measures: {interviews: {sale: "What news?"}}
 """
 
 

@@ -155,16 +155,12 @@ def test_a_fact_passes_by_its_cue_and_only_from_someone_who_knows():
 
 
 def test_interviews_are_checked_against_memory():
-    measures = {"interviews": {"flood": "Do you know of it?"}, "interview_every": 1}
-    book = village(facts=FACTS, measures=measures)
-    for name in ("Ann", "Di"):  # The scripted model answers with whichever option it finds in the person's case.
-        book["cast"][name]["about"] = "You always say yes."
-    for name in ("Bob", "Cy"):
-        book["cast"][name]["about"] = "You always say no."
-    play = Play(book)
-    play.turn()
+    measures = {"interviews": {"flood": "What of the {river}?"}, "interview_every": 1}
+    play = Play(village(facts=FACTS, measures=measures))
+    play.turn(Ann="High water is coming.", Bob="The water is fine.", Di="A flood, I think.")
+    assert 'asks you: "What of the {river}?"' in play.shown("Bob")
     assert [play.metric(f"{each}.flood") for each in ("says", "confirmed", "invented")] == [2, 1, 1]
-    assert play.column("says_flood") == [True, False, False, True] and not play.told("Di")
+    assert play.column("says_flood") == [True, False, False, True] and not any("asks you" in each for each in play.told("Di"))
 
 
 def test_policies_tell_people_once_and_set_shared_and_personal_state():
@@ -245,10 +241,23 @@ def test_a_run_in_which_most_attempts_come_to_nothing_says_so():
 
 def test_what_people_made_up_and_passed_round_is_still_invented():
     facts = {"circus": {"text": "A circus is coming.", "cues": ["circus"]}}
-    play = Play(village(facts=facts, measures={"interviews": {"circus": "Any news? yes"}, "interview_every": 1}))
+    play = Play(village(facts=facts, measures={"interviews": {"circus": "Any news?"}, "interview_every": 1}))
     play.turn(Ann="dream of a circus")
-    assert [play.metric(f"{kind}.circus") for kind in ("says", "confirmed", "invented")] == [4, 0, 4]
-    assert "4 of 4 answers about things that the person had not heard of" in play.model.warnings[0]
+    play.turn(Bob="Ann spoke of a circus.", Di="A circus?")
+    assert any("circus" in each for each in play.told("Bob"))
+    assert [play.metric(f"{kind}.circus") for kind in ("says", "confirmed", "invented")] == [2, 0, 2]
+    assert "2 of 4 answers told of a thing that the person had not heard of" in play.model.warnings[0]
+
+
+def test_an_interview_question_may_not_give_its_answer_away():
+    with pytest.raises(socsim.InputError, match=r"interviews\.flood.*one of the fact's cues"):
+        Play(village(facts=FACTS, measures={"interviews": {"flood": "Have you heard of the flood?"}}))
+
+
+def test_with_narrate_nobody_a_failed_attempt_is_not_quoted_even_to_its_maker():
+    play = Play(village(narrate="nobody"))
+    play.turn(Ann="fly to the moon")
+    assert play.told("Ann") == ["What you tried had no effect."] and not play.told("Bob")
 
 
 def test_whom_people_pick_does_not_depend_on_what_is_open_to_others():

@@ -104,7 +104,7 @@ EVERY_APP = {
         "voting": {"options": ["Vera", "Hugo"], "closes": 5},
     },
     "scenes": {"day": {"talk": 1, "turns": 3}},
-    "measures": {"acquaintance": True, "interviews": {"party": "Is there a party?"}, "interview_every": 2},
+    "measures": {"acquaintance": True, "interviews": {"party": "What is on tonight?"}, "interview_every": 2},
 }
 
 

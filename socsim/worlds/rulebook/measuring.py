@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from socsim.analysis.plots import Panel
-from socsim.engine.decision import Decision
+from socsim.engine.decision import Speech
 from socsim.engine.measures import Gini, Mean, Measure, Sum, Tally
 from socsim.engine.world import World
 from socsim.errors import InputError, suggest
 from socsim.game_master.facts import knows
+from socsim.game_master.quotations import quoted
 from socsim.game_master.rulebook import Rulebook
 from socsim.game_master.rulings import OUTCOMES
 from socsim.game_master.setting import Setting
@@ -20,20 +21,24 @@ from socsim.game_master.views import Views
 RULEBOOK = ("params", "rulebook")
 MOST_INVENTED = 0.2
 ANSWERS = ("says", "confirmed", "invented")
-# In the form of the real case. With other examples, a small model says yes as often as no, whatever it recalls.
-EXAMPLES = {
-    "yes": 'You remember: Kim said: "There was a fire at the mill." Have you heard about a fire?',
-    "no": 'You remember: Kim said: "Lovely weather today." Have you heard about a wedding?',
-}
+NO_NEWS = "I have not heard anything about that."
 
 
-def interviews(book: Rulebook) -> dict[str, Decision]:
-    """A question for each fact that is asked about. By the rule, people tell the truth."""
+def interviews(book: Rulebook) -> dict[str, Speech]:
+    """An open question for each fact that is asked about. By the rule, people tell the truth.
+
+    Asked "Have you heard of it?", a small model says yes about as often as no, whatever it recalls.
+    """
     return {
-        f"interview-{fact}": Decision(
-            question, {"yes": True, "no": False}, situation="{heard}", examples=EXAMPLES, rule=lambda seen: seen.truth
+        f"interview-{fact}": Speech(
+            "Someone asks you: {asked} What do you answer?",
+            [NO_NEWS, book.facts[fact].text],
+            rule=lambda seen: seen.truth.astype(int),
+            cue="Someone asks you: {asked} You answer:",
+            situation="{heard}",
+            most_words=15,
         )
-        for fact, question in book.measures.interviews.items()
+        for fact in book.measures.interviews
     }
 
 
@@ -87,8 +92,8 @@ class Measuring:
         if invented <= MOST_INVENTED * unaware:
             return []
         return [
-            f"In the last interviews, {invented:,} of {unaware:,} answers about things that the person had not heard "
-            "of were yes. Go by knows.* and not by says.*, or use a larger model."
+            f"In the last interviews, {invented:,} of {unaware:,} answers told of a thing that the person had not "
+            "heard of. Go by knows.* and not by says.*, or use a larger model."
         ]
 
     def _check_names(self, metrics: Iterable[str], counts: Iterable[str]) -> None:
@@ -127,16 +132,20 @@ class Measuring:
         return metrics
 
     def _interview(self) -> dict[str, Measure]:
-        """An answer is invented if it is yes, and no memory of the fact goes back to anyone who knew it."""
+        """An answer is invented if it tells of the fact, and no memory of that goes back to anyone who knew it."""
         if not self._book.measures.interviews:
             return {}
         world, arrays = self._world, self._stage.arrays
         is_individual = np.isin(np.arange(world.size), world.individuals)
         heard = ["" if own else self._views.heard(person) for person, own in enumerate(is_individual.tolist())]
         metrics: dict[str, Measure] = {}
-        for fact in self._book.measures.interviews:
+        for fact, question in self._book.measures.interviews.items():
             truth, says = arrays[knows(fact)], arrays[f"says_{fact}"]
-            says[:] = world.interview(self._stage.declared[f"interview-{fact}"], heard=heard, truth=truth)
+            speech = self._stage.declared[f"interview-{fact}"]
+            said = world.interview(speech, asked=quoted(question), heard=heard, truth=truth)
+            says[:] = said.picked == 1
+            for person in world.individuals.tolist():
+                says[person] = fact in self._stage.cues.mentioned(said.texts[person])
             self._read_memories(np.flatnonzero(is_individual & says & truth & ~self._remembered[fact]))
             has_grounds = truth & (self._remembered[fact] | ~is_individual)
             for kind, people in zip(ANSWERS, (says, says & has_grounds, says & ~has_grounds), strict=True):
