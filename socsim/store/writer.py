@@ -1,34 +1,33 @@
-"""Streams a run into its file. Each write is one transaction of whole steps, so the file is always consistent."""
+"""Streams a run into its file: turns the latest steps into rows, and has them written while the next are taken."""
 
 import math
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import polars as pl
 
 from socsim.engine.checkpoint import Checkpoint
 from socsim.engine.simulation import Simulation, StepReport
-from socsim.errors import InputError, SocsimError
+from socsim.errors import InputError
 from socsim.store import files, macros, rows, schema
-from socsim.store.checkpoints import write_checkpoint
-from socsim.store.connection import BusyError, connect, insert, quoted
+from socsim.store.appending import RUN_ID, Appender, Batch
+from socsim.store.connection import BusyError, connect, quoted
 from socsim.store.interrupts import uninterrupted
 from socsim.store.reader import query
 from socsim.store.trajectories import Track, Trajectories
 
-RUN_ID = 1
 SECONDS_BETWEEN_WRITES = 4.0
 MOST_WAITING_BYTES = 48 << 20
 BYTES_PER_ROW = 200
 
 
 class Writer:
-    """Holds the latest steps in memory, and opens the file only for as long as it takes to add them."""
+    """Holds the latest steps in memory, until there are enough of them to write or some seconds have passed."""
 
     def __init__(
         self,
@@ -47,9 +46,9 @@ class Writer:
         self._table_rows: list[tuple[str, pl.DataFrame]] = []
         self._table_lengths = dict.fromkeys(simulation.tables, 0)
         self._stored_keys: set[str] = set()
-        self._waiting_bytes, self._written_at = 0, -math.inf
+        self._waiting_bytes, self._unwritten_bytes, self._written_at = 0, 0, -math.inf
+        self._under_way: Future[None] | None = None
         self.steps_done: int | None = None
-        self.steps_written: int | None = None
         if taken := {name.lower() for name in simulation.tables} & set(schema.RESERVED_TABLES):
             raise InputError(
                 f"The world or one of its apps declares a table '{taken.pop()}', which every file has. Rename it."
@@ -58,11 +57,12 @@ class Writer:
     def create(self, path: Path, facts: Mapping[str, Any], *, may_rename: bool) -> Path:
         """Make the file, with the run's row in it."""
         self.path = files.create(path, lambda draft: self._lay_out(draft, facts), may_rename=may_rename)
+        self._file = Appender(self.path, None)
         return self.path
 
     def reopen(self, path: Path, steps_done: int | None, facts: Mapping[str, Any]) -> None:
         """Carry on in a file whose last step the simulation has reached."""
-        self.path, self.steps_done, self.steps_written = path, steps_done, steps_done
+        self.path, self.steps_done, self._file = path, steps_done, Appender(path, steps_done)
         self._stored_keys = set(query(path, "SELECT key FROM answers WHERE run_id = ?", [RUN_ID])["key"])
         if steps_done is not None:
             self._table_lengths = {name: len(table) for name, table in self._simulation.tables.items()}
@@ -79,53 +79,56 @@ class Writer:
         self._waiting_bytes += BYTES_PER_ROW * (
             sum(len(metric.values) for metric in report.metrics.values()) + 5 * cells + len(report.events)
         )
-        if self._waiting_bytes + self._trajectories.waiting_bytes > MOST_WAITING_BYTES:
-            self.write({})
-        elif time.monotonic() - self._written_at > SECONDS_BETWEEN_WRITES:
-            self._written_at = time.monotonic()
-            with suppress(BusyError):  # Someone is reading, and the steps can wait in memory.
-                self._write({}, None, patience=0.2)
+        is_full = self._waiting_bytes + self._trajectories.waiting_bytes > MOST_WAITING_BYTES
+        if is_full or time.monotonic() - self._written_at > SECONDS_BETWEEN_WRITES:
+            self._write_meanwhile()
 
     def write(self, facts: Mapping[str, Any], checkpoint: Checkpoint | None = None) -> None:
         """Write what is waiting, with some facts of the run, as soon as the file is free."""
+        self._wait()
+        self._pack()
         try:
-            self._write(facts, checkpoint, patience=3)
+            self._file.append({**self._spending(), **facts}, checkpoint, patience=3)
         except BusyError:
             self._note(f"Waiting for another program to close {self.path}.")
-            self._write(facts, checkpoint, patience=math.inf)
+            self._file.append({**self._spending(), **facts}, checkpoint, patience=math.inf)
+        self._written_at = time.monotonic()
 
-    def _write(self, facts: Mapping[str, Any], checkpoint: Checkpoint | None, patience: float) -> None:
-        answers = rows.answer_rows(self._reports, self._stored_keys)
-        try:
-            if not self.path.exists():
-                raise SocsimError(f"{self.path} was moved or removed while the run was writing to it.")
-            connection = connect(self.path, read_only=False, patience=patience)
-            with uninterrupted(), closing(connection):
-                connection.begin()
-                self._require_sole_writer(connection)
-                self._add_rows(connection, answers)
-                if checkpoint is not None:
-                    write_checkpoint(connection, RUN_ID, checkpoint)
-                facts = {"steps_done": self.steps_done, **self._spending(), **facts}
-                assignments = ", ".join(f"{name} = ?" for name in facts)
-                connection.execute(f"UPDATE runs SET {assignments} WHERE run_id = {RUN_ID}", list(facts.values()))
-                connection.commit()
-                self._forget(answers)
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise SocsimError(f"{self.path} could not be written. Is the disk full? {error}") from None
+    @property
+    def steps_written(self) -> int | None:
+        """The last step that is in the file."""
+        return self._file.steps_written
 
-    def _require_sole_writer(self, connection: duckdb.DuckDBPyConnection) -> None:
-        if connection.execute(f"SELECT steps_done FROM runs WHERE run_id = {RUN_ID}").fetchall() != [
-            (self.steps_written,)
-        ]:
-            raise SocsimError(f"Another socsim is carrying on the run in {self.path}, so this one has left it alone.")
+    def _write_meanwhile(self) -> None:
+        """DuckDB works without Python's lock, so on another thread a write costs the run next to no time."""
+        self._wait()
+        self._pack()
+        if self._unwritten_bytes > 2 * MOST_WAITING_BYTES:
+            self.write({})
+            return
+        thread = ThreadPoolExecutor(1, thread_name_prefix="socsim-writer")
+        with uninterrupted():
+            self._under_way = thread.submit(self._file.append, self._spending(), None, patience=0.2)
+        thread.shutdown(wait=False)
 
-    def _add_rows(self, connection: duckdb.DuckDBPyConnection, answers: pl.DataFrame) -> None:
-        for table, frame in self._frames(answers):
-            if frame.height:
-                insert(connection, table, frame.with_columns(run_id=pl.lit(RUN_ID)))
-        for voice in rows.voices_in(self._reports):
-            connection.execute("INSERT INTO _voices SELECT ?, ?, ?, ? EXCEPT FROM _voices", [RUN_ID, *voice])
+    def _wait(self) -> None:
+        with uninterrupted(), suppress(BusyError):  # Someone is reading, and the steps can wait in memory.
+            under_way, self._under_way = self._under_way, None
+            if under_way is not None:
+                under_way.result()
+
+    def _pack(self) -> None:
+        with uninterrupted():
+            answers = rows.answer_rows(self._reports, self._stored_keys)
+            frames = [
+                (table, frame.with_columns(run_id=pl.lit(RUN_ID)))
+                for table, frame in self._frames(answers)
+                if frame.height
+            ]
+            earlier = self._unwritten_bytes if self._file.waiting else 0
+            self._unwritten_bytes = earlier + self._waiting_bytes + self._trajectories.waiting_bytes
+            self._file.waiting.append(Batch(self.steps_done, frames, list(rows.voices_in(self._reports))))
+            self._forget(answers)
 
     def _frames(self, answers: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "metrics", rows.metric_rows(self._reports)
@@ -140,7 +143,6 @@ class Writer:
     def _forget(self, answers: pl.DataFrame) -> None:
         self._stored_keys.update(answers["key"] if answers.height else ())
         self._trajectories.clear()
-        self.steps_written = self.steps_done
         self._reports, self._table_rows = [], []
         self._waiting_bytes, self._written_at = 0, time.monotonic()
 

@@ -25,17 +25,16 @@ class Meanings:
             numbers.append(number := self._numbers.setdefault(text, len(self._texts)))
             if number == len(self._texts):
                 self._texts.append(text)
+        if len(self.lengths) < len(self._texts):
+            self.lengths = _grown(self.lengths, (2 * len(self._texts),))
         return numbers
 
     def known(self, text: str) -> int:
         """The row of a text, or -1 if nobody remembers it."""
         return self._numbers.get(text, -1)
 
-    def prepare(self, numbers: np.ndarray, queries: Sequence[str]) -> np.ndarray:
-        """Embed, in one batch, those of some rows that lack it and the queries. Returns the queries' vectors."""
-        if len(self.lengths) < len(self._texts):
-            self.lengths = _grown(self.lengths, (2 * len(self._texts),))
-        missing = np.unique(numbers[self.lengths[numbers] == 0])
+    def prepare(self, missing: np.ndarray, queries: Sequence[str]) -> np.ndarray:
+        """Embed, in one batch, some rows and the queries. Returns the queries' vectors."""
         vectors = self.embed([*(self._texts[number] for number in missing.tolist()), *queries])
         if len(self.vectors) < len(self.lengths):
             self.vectors = _grown(self.vectors, (len(self.lengths), vectors.shape[1]))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from socsim.engine.blocks import in_blocks
 from socsim.engine.state import GrowingTable, Table
 from socsim.minds.generative import retrieval
 from socsim.minds.generative.meanings import Embed, Meanings
@@ -22,6 +23,7 @@ TABLES = {
 REACH = 500
 """The most memories that a person can search, which keeps a recall's cost flat. The file keeps them all."""
 MOST_RECENT = 100
+SEARCHES_PER_BLOCK = 64
 OBSERVATION, ACTION, REFLECTION = "observation", "action", "reflection"
 
 
@@ -100,15 +102,16 @@ class MemoryStream:
         people = np.searchsorted(self._individuals, who)
         if not self._counts[people].any():
             return [[] for _ in who]
-        held = self._held["text"][people][np.arange(REACH) < self._counts[people, None]]
         meanings, left_out = self._meanings, np.full((len(who), max(map(len, skipped), default=0)), retrieval.NONE)
         for row, texts in enumerate(skipped):
             left_out[row, : len(texts)] = list(map(meanings.known, texts))
-        asked = meanings.prepare(held, queries)
-        places = retrieval.best_places(
-            self._held, self._counts, people, asked, left_out, meanings.vectors, meanings.lengths,
-            np.array(weights, np.float64), hour, count,
+        missing = retrieval.without_meaning(self._held, self._counts, people, meanings.lengths)
+        asked = meanings.prepare(np.unique(missing), queries)
+        blocks = in_blocks(
+            retrieval.best_places, len(people), self._held, self._counts, people, asked, left_out, meanings.vectors,
+            meanings.lengths, np.array(weights, np.float64), hour, count, block=SEARCHES_PER_BLOCK,
         )  # fmt: skip
+        places = np.concatenate(blocks)
         found = iter(self._rows(self._held["memory"][people[:, None], places][places != retrieval.NONE]))
         return [[next(found) for _ in range(own)] for own in (places != retrieval.NONE).sum(axis=1).tolist()]
 

@@ -50,7 +50,20 @@ def refresh(held: np.ndarray, counts: np.ndarray, people: np.ndarray, memories: 
 
 
 @kernel
+def without_meaning(held: np.ndarray, counts: np.ndarray, people: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The texts within some people's reach that have not been embedded."""
+    texts = [np.int32(text) for text in range(0)]  # How an empty list is given its type.
+    for person in people:
+        for place in range(counts[person]):
+            if not lengths[held[person, place].text]:
+                texts.append(held[person, place].text)
+    return np.array(texts)
+
+
+@kernel
 def best_places(
+    start: int,
+    stop: int,
     held: np.ndarray,
     counts: np.ndarray,
     people: np.ndarray,
@@ -63,9 +76,9 @@ def best_places(
     wanted: int,
 ) -> np.ndarray:
     """For each query, the places of its person's best memories, best first, and no text twice or from `skipped`."""
-    best = np.full((len(people), wanted), NONE)
-    for row, person in enumerate(people):
-        own = held[person, : counts[person]]
+    best = np.full((stop - start, wanted), NONE)
+    for row in range(start, stop):
+        own = held[people[row], : counts[people[row]]]
         scores = _scores(own, queries[row], vectors, lengths, weights, hour)
         for text in skipped[row]:
             _rule_out(own, scores, text)
@@ -73,7 +86,7 @@ def best_places(
             place = _highest(own, scores)
             if place == NONE:
                 break
-            best[row, rank] = place
+            best[row - start, rank] = place
             _rule_out(own, scores, own[place].text)
     return best
 

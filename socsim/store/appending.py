@@ -1,0 +1,67 @@
+"""Adds finished steps to a run's file. Each write is one transaction of whole steps, so the file is always sound."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+import polars as pl
+
+from socsim.engine.checkpoint import Checkpoint
+from socsim.errors import SocsimError
+from socsim.store.checkpoints import write_checkpoint
+from socsim.store.connection import connect, insert
+from socsim.store.interrupts import uninterrupted
+
+RUN_ID = 1
+
+
+class Batch(NamedTuple):
+    """Some steps as rows. It shares nothing with the simulation, so it can be written while that goes on."""
+
+    last_step: int | None
+    frames: Sequence[tuple[str, pl.DataFrame]]
+    voices: Sequence[tuple[str | None, str, str]]
+
+
+class Appender:
+    """Opens the file only for as long as a write takes. A batch that could not be written waits for the next."""
+
+    def __init__(self, path: Path, steps_written: int | None) -> None:
+        self.path, self.steps_written = path, steps_written
+        self.waiting: list[Batch] = []
+
+    def append(self, facts: Mapping[str, Any], checkpoint: Checkpoint | None, patience: float) -> None:
+        """Write all that is waiting, with some facts of the run."""
+        last_step = self.waiting[-1].last_step if self.waiting else self.steps_written
+        facts = {"steps_done": last_step, **facts}
+        try:
+            if not self.path.exists():
+                raise SocsimError(f"{self.path} was moved or removed while the run was writing to it.")
+            connection = connect(self.path, read_only=False, patience=patience)
+            with uninterrupted(), closing(connection):
+                connection.begin()
+                self._require_sole_writer(connection)
+                for batch in self.waiting:
+                    _add_rows(connection, batch)
+                if checkpoint is not None:
+                    write_checkpoint(connection, RUN_ID, checkpoint)
+                assignments = ", ".join(f"{name} = ?" for name in facts)
+                connection.execute(f"UPDATE runs SET {assignments} WHERE run_id = {RUN_ID}", list(facts.values()))
+                connection.commit()
+                self.steps_written, self.waiting = last_step, []
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise SocsimError(f"{self.path} could not be written. Is the disk full? {error}") from None
+
+    def _require_sole_writer(self, connection: duckdb.DuckDBPyConnection) -> None:
+        stored = connection.execute(f"SELECT steps_done FROM runs WHERE run_id = {RUN_ID}").fetchall()
+        if stored != [(self.steps_written,)]:
+            raise SocsimError(f"Another socsim is carrying on the run in {self.path}, so this one has left it alone.")
+
+
+def _add_rows(connection: duckdb.DuckDBPyConnection, batch: Batch) -> None:
+    for table, frame in batch.frames:
+        insert(connection, table, frame)
+    for voice in batch.voices:
+        connection.execute("INSERT INTO _voices SELECT ?, ?, ?, ? EXCEPT FROM _voices", [RUN_ID, *voice])
