@@ -7,16 +7,15 @@ from typing import Any, Unpack
 import numpy as np
 
 from socsim.api.forecasting import forecast, spending_by_case
-from socsim.engine.grouping import tally
-from socsim.engine.labelled import Labelled
 from socsim.engine.network import Network
+from socsim.engine.persona import Sentences
 from socsim.engine.policies import BASELINE
 from socsim.engine.simulation import Simulation
 from socsim.llm import ModelSettings
-from socsim.minds.cells import Sentences
 from socsim.minds.rehearsal import Notes, RehearsalMind
 from socsim.minds.stand_ins import StandInEmbedder, StandInModel, Tallies
 from socsim.scenario.condition_review import review_conditions
+from socsim.scenario.data.reporting import data_report
 from socsim.scenario.plan import Options, Plan, make_plan
 from socsim.scenario.policy_review import PolicyReview
 from socsim.scenario.sizing import bytes_per_person
@@ -46,7 +45,7 @@ def check(scenario: Given, **options: Unpack[Options]) -> dict[str, Any]:
             "agents": simulation.people.size,
             "steps": plan.scenario.steps,
             "edges": Network.union(list(simulation.networks.values())).edges if simulation.networks else 0,
-            "attributes": _head_counts(simulation),
+            **data_report(plan, simulation),
             "minds": _people_by_mind(simulation),
             "memory_bytes": round(bytes_per_person(plan) * simulation.people.size),
             "policies": {review.policy: {"people": review.people_matched()} for review in reviews},
@@ -76,8 +75,9 @@ class StandIns:
 def _rehearse(plan: Plan, individuals: int) -> tuple[StandIns, float]:
     """Step a small crowd with no model, to see what comes up. The number scales individuals' calls to the whole run."""
     scenario, stand_ins = plan.scenario, StandIns(plan)
-    population = scenario.population.model_copy(update={"size": min(scenario.population.size, REHEARSAL_PEOPLE)})
-    small = dataclasses.replace(plan, scenario=scenario.model_copy(update={"population": population}))
+    # A network from a file has a place for each person, so that crowd cannot be made smaller.
+    size = None if plan.data.joined else min(scenario.population.size, REHEARSAL_PEOPLE)
+    small = dataclasses.replace(plan, scenario=scenario.with_size(size))
     simulation = wire(small, stand_ins)
     simulation.begin()
     voiced, present = any(choice.kind != "rule" for choice in scenario.minds), len(simulation.minds.individuals)
@@ -85,19 +85,6 @@ def _rehearse(plan: Plan, individuals: int) -> tuple[StandIns, float]:
     while simulation.step < min(scenario.steps, affordable, REHEARSAL_STEPS if voiced else STEPS_TO_TRY_RULES):
         simulation.advance()
     return stand_ins, individuals * max(scenario.steps, 1) / max(present * simulation.step, present, 1)
-
-
-def _head_counts(simulation: Simulation) -> dict[str, dict[str, int]]:
-    people = simulation.people
-    categories = {
-        name: people.categories(name)
-        for name in simulation.attributes
-        if name in people.stated_values or isinstance(people[name], Labelled) or people[name].dtype == bool
-    }
-    return {
-        name: dict(zip(each.labels, tally(each.codes, len(each.labels))[0].tolist(), strict=True))
-        for name, each in categories.items()
-    }
 
 
 def _people_by_mind(simulation: Simulation) -> dict[str, int]:

@@ -14,6 +14,7 @@ from socsim.api.progress import Progress
 from socsim.api.results import Run
 from socsim.engine.policies import BASELINE
 from socsim.scenario.condition_review import review_conditions
+from socsim.scenario.data.reporting import sizes_of_subgroups
 from socsim.scenario.plan import Options, Plan, make_plan
 from socsim.scenario.policy_review import PolicyReview
 from socsim.scenario.source import Given
@@ -39,7 +40,10 @@ def run(scenario: Given, *, out: str | Path | None = None, progress: bool = True
         model = Model._of(plan, shown)
     driver = Driver(model, shown, clock, review(model))
     remember_origin(driver.writer.file_id, plan)
-    with claimed(driver.writer.create(out or _default_path(plan), _opening_facts(plan), may_rename=out is None)):
+    with clock.timing("setup"):
+        opening = _opening_facts(plan), plan.files.kept, sizes_of_subgroups(plan, model._simulation)
+        path = driver.writer.create(out or _default_path(plan), *opening, may_rename=out is None)
+    with claimed(path):
         return driver.drive()
 
 

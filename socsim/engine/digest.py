@@ -31,7 +31,9 @@ def chain_events(so_far: bytes, events: Sequence[Happening]) -> bytes:
 def digest_of(metrics: bytes, state: Mapping[str, Any], networks: Mapping[str, Network]) -> str:
     """Hash the metrics with all declared state. Parameters and words are left out: only their effects count."""
     digest = hashlib.sha256(metrics)
-    for name, value in [*sorted(state.items()), *sorted(networks.items())]:
+    # The case of a file's headers makes no other run.
+    named = sorted(((name.lower(), value) for name, value in state.items()), key=lambda pair: pair[0])
+    for name, value in [*named, *sorted(networks.items())]:
         for array in _arrays_in(value):
             digest.update(repr((name, array.dtype.name, len(array))).encode())
             digest.update(b"".join(in_blocks(_hash_block, len(array), array)))

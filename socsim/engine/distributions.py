@@ -105,7 +105,7 @@ class Mixing(Settings):
 
 def _lines(table: Any, depth: int, labels: tuple[str, ...], sum_to_one: bool, path: tuple[str, ...]) -> Iterator[Line]:
     if depth == 0:
-        yield path, _weights(table, labels, sum_to_one, path)
+        yield path, weights_in(table, labels, sum_to_one, path)
     elif isinstance(table, Mapping) and table:
         for label, inner in table.items():
             yield from _lines(inner, depth - 1, labels, sum_to_one, (*path, text_of(label)))
@@ -113,7 +113,8 @@ def _lines(table: Any, depth: int, labels: tuple[str, ...], sum_to_one: bool, pa
         raise MistakeError("expected a line for each value of the attributes in `given`.", *path)
 
 
-def _weights(line: Any, labels: tuple[str, ...], sum_to_one: bool, path: tuple[str, ...]) -> dict[str, float]:
+def weights_in(line: Any, labels: tuple[str, ...], sum_to_one: bool, path: tuple[str, ...]) -> dict[str, float]:
+    """A share or a head count for each label, as a user wrote them."""
     if isinstance(line, list | tuple) and len(line) == len(labels):
         line = dict(zip(labels, line, strict=True))
     if not isinstance(line, Mapping):

@@ -86,6 +86,11 @@ class Draw:
         return result
 
 
+def shuffle(key: np.uint64, size: int) -> np.ndarray:
+    """The numbers from 0 up to `size`, in random order."""
+    return _first_of_shuffle(key, size, size)
+
+
 @kernel
 def _luck(key: np.uint64, who: Rows, subject: Rows, row: int) -> float:
     # Unsigned positions spare the compiler a test for negative ones, so that it can work on eight rows at once.

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from socsim.engine.frames import as_series, as_values
 from socsim.engine.grouping import cross, look_up
-from socsim.engine.labelled import Labelled, Values, as_categories, code_type
+from socsim.engine.labelled import Labelled, Values, as_categories, has_missing
 from socsim.engine.people import People
 from socsim.errors import InputError, Place, suggest
 
@@ -37,21 +38,32 @@ class Expression:
             raise self._error("is not a condition. Compare it with something, as in income = 'low'")
         return _spread(results.cast(pl.Boolean).fill_null(False).to_numpy(), positions)
 
-    def values(self, people: People) -> Values:
-        """The result for each person, as a new column."""
+    def undecided(self, people: People) -> int:
+        """How many people are skipped because a value that the condition reads is missing."""
+        if not self._reads_missing(people):
+            return 0
         results, positions = self._evaluate(people)
-        if results.dtype == pl.Boolean:
-            return _spread(results.fill_null(False).to_numpy(), positions)
-        missing = results.is_null().to_numpy()
-        if missing.any() and _spread(missing, positions).any():
-            raise self._error("gives no value for some people. Add an `else` to the case, or use coalesce")
-        if results.dtype == pl.String:
-            labels = results.drop_nulls().unique(maintain_order=True).to_list()
-            codes = results.cast(pl.Enum(labels)).to_physical().fill_null(0).to_numpy()
-            return Labelled(_spread(codes.astype(code_type(len(labels))), positions), labels)
-        if not results.dtype.is_numeric():
+        return int(np.count_nonzero(_spread(results.is_null().to_numpy(), positions)))
+
+    def values(self, people: People) -> Values:
+        """The result for each person, as a new column. What is made from a missing value is missing."""
+        results, positions = self._evaluate(people)
+        if not (results.dtype in (pl.Boolean, pl.String) or results.dtype.is_numeric()):
             raise self._error("must give a number, text, or true and false")
-        return _spread(_as_numbers(results.fill_null(0)), positions)
+        if results.null_count() and positions is not None:  # Some combinations of categories hold nobody.
+            is_used = np.bincount(positions, minlength=len(results)) > 0
+            results, positions = results.filter(is_used), look_up(np.cumsum(is_used) - 1, positions)
+        if results.null_count() and not self._reads_missing(people):
+            if results.dtype != pl.Boolean:
+                raise self._error("gives no value for some people. Add an `else` to the case, or use coalesce")
+            results = results.fill_null(False)
+        values = as_values(results)
+        if isinstance(values, Labelled):
+            return Labelled(_spread(values.codes, positions), values.labels)
+        return _spread(values, positions)
+
+    def _reads_missing(self, people: People) -> bool:
+        return any(has_missing(self._column(people, name)) for name in self.columns)
 
     def stray_labels(self, people: People) -> list[str]:
         """A sentence for each label that the expression compares a column with, and that the column does not have."""
@@ -101,7 +113,7 @@ class Expression:
         return people[name]
 
     def _select(self, columns: Mapping[str, Values], rows: int) -> pl.Series:
-        frame = pl.DataFrame({name: _series(column) for name, column in columns.items()})
+        frame = pl.DataFrame({name: as_series(column) for name, column in columns.items()})
         try:
             results = frame.select(self._parsed).to_series()
         except pl.exceptions.PolarsError as error:
@@ -112,20 +124,6 @@ class Expression:
 
     def _error(self, problem: str) -> InputError:
         return InputError(f"the expression `{self.text}` {problem}.", self.place)
-
-
-def _series(column: Values) -> pl.Series:
-    if isinstance(column, Labelled):
-        return pl.Series(column.labels, dtype=pl.String).gather(column.codes)
-    # Narrow columns are widened, or `age * 12` would wrap round in silence.
-    return pl.Series(column.astype(np.int64) if column.dtype.kind in "iu" else column)
-
-
-def _as_numbers(results: pl.Series) -> np.ndarray:
-    if not results.dtype.is_integer():
-        return results.cast(pl.Float64).to_numpy()
-    numbers = results.cast(pl.Int64).to_numpy()
-    return numbers.astype(np.int32) if np.abs(numbers).max() < 2**31 else numbers
 
 
 def _spread(results: np.ndarray, positions: np.ndarray | None) -> np.ndarray:

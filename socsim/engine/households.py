@@ -25,6 +25,11 @@ class Households(Settings):
     mixing: Mixing | None = None
     attributes: dict[Label, Distribution] = {}
 
+    def columns_read(self) -> list[str]:
+        """Those that people need before they can be housed."""
+        head = Expression(self.head or "true", (*PLACE, "head")).columns
+        return [*self.sizes.given, *head, *([self.mixing.by] if self.mixing else ())]
+
 
 def house(people: People, households: Households, seed: int) -> None:
     """Renumber people so that each household is together, and add the column `household`."""

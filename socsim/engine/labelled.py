@@ -7,6 +7,11 @@ import numpy as np
 
 from socsim.errors import suggest
 
+MISSING = "(missing)"
+"""The label of people for whom a table has no value. In a column of numbers, they have NaN."""
+UNCERTAIN_TRUTH = ("false", "true", MISSING)
+"""The labels of a true-or-false column that is missing for some."""
+
 
 def code_type(count: int) -> type:
     """The narrowest type that can number `count` things."""
@@ -72,6 +77,13 @@ def raw(values: Values) -> np.ndarray:
     return values.codes if isinstance(values, Labelled) else values
 
 
+def has_missing(values: Values) -> bool:
+    """Whether a column can be missing for someone."""
+    if isinstance(values, Labelled):
+        return MISSING in values.labels
+    return values.dtype.kind == "f" and bool(np.isnan(values).any())
+
+
 def text_of(value: Any) -> str:
     """A number or truth value as a person would write it."""
     if isinstance(value, bool | np.bool_):
@@ -104,6 +116,11 @@ def as_categories(values: Values, usual: np.ndarray | None = None) -> Labelled:
         return values
     if values.dtype == bool and usual is None:
         return Labelled(values.view(np.uint8), ("false", "true"))
+    if values.dtype.kind == "f" and (is_missing := np.isnan(values)).any():
+        known = as_categories(values[~is_missing], usual)
+        codes: np.ndarray = np.full(len(values), len(known.labels), code_type(len(known.labels) + 1))
+        codes[~is_missing] = known.codes
+        return Labelled(codes, (*known.labels, MISSING))
     distinct = np.unique(values) if usual is None else np.concatenate([usual, np.setdiff1d(values, usual)])
     order: np.ndarray = np.argsort(distinct).astype(code_type(len(distinct)))
     return Labelled(order[np.searchsorted(distinct[order], values)], list(map(text_of, distinct)))

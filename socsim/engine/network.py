@@ -30,6 +30,14 @@ class Network:
         return network
 
     @classmethod
+    def from_edges(
+        cls, size: int, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, *, directed: bool
+    ) -> "Network":
+        """A network from a file's edges, which may hold loops and repeats."""
+        pairs = np.unique(np.sort(np.column_stack([sources, targets])[sources != targets], axis=1), axis=0)
+        return cls.from_pairs(size, *np.ascontiguousarray(pairs.T, np.uint32))
+
+    @classmethod
     def union(cls, layers: Sequence["Network"]) -> "Network":
         """Everyone who is a neighbour in any layer, once."""
         if len(layers) == 1:

@@ -1,5 +1,6 @@
 """Makes the networks that a scenario's `network` describes."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from socsim.engine.hashing import half_width, shuffled, stream_key
 from socsim.engine.labelled import raw
 from socsim.engine.memory import require_memory
 from socsim.engine.network import Network
+from socsim.engine.origin import Origin
 from socsim.engine.params import Label, MistakeError, Settings
 from socsim.engine.people import People
 from socsim.engine.shares import head_counts
@@ -31,6 +33,10 @@ class Layer(Settings):
     within: Names = ()
     mixing: Mixing | None = None
     by: Label | None = None
+    origin: Origin | None = pydantic.Field(None, alias="from")
+
+    def graph_options(self) -> None:
+        """How the file is to be read."""
 
     @pydantic.model_validator(mode="after")
     def _check_keys_of_kind(self) -> Self:
@@ -38,7 +44,7 @@ class Layer(Settings):
         for key in unused:
             if getattr(self, key) not in (None, ()):
                 raise MistakeError(f"a network of kind {self.kind} has no '{key}'. Remove it, or change the kind.", key)
-        if getattr(self, needed) is None and not getattr(self, "layers", None):
+        if getattr(self, needed) is None and not getattr(self, "layers", None) and self.origin is None:
             raise MistakeError(f"a network of kind {self.kind} needs '{needed}'. Add it.")
         return self
 
@@ -68,14 +74,16 @@ class Networks(Layer):
         """The layers, of which a plain network has one."""
         return self.layers or {"contacts": self}
 
-    def build(self, people: People, seed: int) -> dict[str, Network]:
+    def build(self, people: People, seed: int, from_files: Mapping[str, Network] | None = None) -> dict[str, Network]:
         """The same networks for the same seed, whatever the policy."""
         return {
-            name: layer.connect(people, stream_key(seed, "network", name), self._place(name))
+            name: (from_files or {}).get(name)
+            or layer.connect(people, stream_key(seed, "network", name), self.place_of(name))
             for name, layer in self.named_layers().items()
         }
 
-    def _place(self, name: str) -> Place:
+    def place_of(self, name: str) -> Place:
+        """Where a layer is in the scenario."""
         return ("network", "layers", name) if self.layers else ("network",)
 
 

@@ -32,7 +32,9 @@ class MistakeError(ValueError):
 class Settings(pydantic.BaseModel):
     """A frozen block of keys that refuses unknown ones."""
 
-    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, serialize_by_alias=True
+    )
 
     @classmethod
     def read(cls, given: Any, place: Place = ()) -> Self:
@@ -47,18 +49,16 @@ class Settings(pydantic.BaseModel):
     def _check_keys(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key, value in given.items():
-            if key not in cls.model_fields:
-                raise MistakeError(f"unknown key '{key}'. {suggest(key, cls.model_fields)}", key)
-            kind = cls.model_fields[key].annotation
+            if key not in fields:
+                raise MistakeError(f"unknown key '{key}'. {suggest(key, fields)}", key)
+            kind = fields[key].annotation
             if isinstance(value, bool) and {kind, *get_args(kind)} & {int, float} and bool not in get_args(kind):
                 raise MistakeError(f"expected a number, not {text_of(value)}.", key)
         # A key with nothing after it, as when its entries were commented out, reads as a block left out.
-        return {key: value for key, value in given.items() if value is not None or not cls._is_block(key)}
-
-    @classmethod
-    def _is_block(cls, key: str) -> bool:
-        return isinstance(cls.model_fields[key].default, dict | list | tuple | Settings)
+        blocks = {key for key, field in fields.items() if isinstance(field.default, dict | list | tuple | Settings)}
+        return {key: value for key, value in given.items() if value is not None or key not in blocks}
 
 
 class Params(Settings):

@@ -1,11 +1,12 @@
 """The crowd, held as named columns."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from socsim.engine.labelled import Labelled, Values, as_categories, values_of
+from socsim.engine.labelled import UNCERTAIN_TRUTH, Labelled, Values, as_categories, values_of
 from socsim.errors import InputError, Place, suggest
 
 MOST_CATEGORIES = 1_000
@@ -51,7 +52,7 @@ class People:
         if len(categories.labels) > MOST_CATEGORIES:
             raise InputError(
                 f"'{name}' has {len(categories.labels):,} different values, and people can be grouped by at most "
-                f"{MOST_CATEGORIES:,}. Put it into bands with population.derive.",
+                f"{MOST_CATEGORIES:,}. Put it into bands with population.bins.",
                 place,
             )
         return categories
@@ -63,8 +64,21 @@ class People:
         some.stated_values = dict(self.stated_values)
         return some
 
+    def drop_unused_labels(self) -> None:
+        """Forget the labels and stated values that nobody has."""
+        for name, column in self.columns.items():
+            if isinstance(column, Labelled) and column.labels != UNCERTAIN_TRUTH:
+                is_used = np.bincount(column.codes, minlength=len(column.labels)) > 0
+                codes = (np.cumsum(is_used) - 1).astype(column.codes.dtype)[column.codes]
+                self.columns[name] = Labelled(codes, list(compress(column.labels, is_used)))
+            elif name in self.stated_values:
+                self.stated_values[name] = self.stated_values[name][np.isin(self.stated_values[name], column)]
+
     def __getitem__(self, name: str) -> Any:
-        return self.require(name)
+        # A world's code cannot know the case of a file's headers.
+        return self.require(
+            name if name in self.columns else next((own for own in self if own.lower() == name.lower()), name)
+        )
 
     def __contains__(self, name: str) -> bool:
         return name in self.columns

@@ -31,12 +31,13 @@ class Subgroups:
         self.codes = None if groups is None else groups.codes
         self.count = 1 if groups is None else len(groups)
         self.strata = [EVERYONE]
-        self._stratum_of: list[np.ndarray] = [np.zeros(self.count, np.int64)]
+        self.stratum_of: list[np.ndarray] = [np.zeros(self.count, np.int64)]
+        """For everyone, and for each entry of `by`, the stratum that each of the finest groups is in."""
         for names in dict.fromkeys(map(tuple, by)):
             assert groups is not None
             own = groups.members[:, [list(categories).index(name) for name in names]]
             combinations, positions = np.unique(own, axis=0, return_inverse=True)
-            self._stratum_of.append(positions.ravel() + len(self.strata))
+            self.stratum_of.append(positions.ravel() + len(self.strata))
             self.strata += [
                 ",".join(f"{name}={categories[name].labels[code]}" for name, code in zip(names, codes, strict=True))
                 for codes in combinations
@@ -44,7 +45,7 @@ class Subgroups:
         if len(self.strata) > MOST_STRATA:
             problem = f"this makes {len(self.strata):,} subgroups, and the limit is {MOST_STRATA:,}."
             raise InputError(f"{problem} Cross fewer columns.", ("record", "by"))
-        self._all_strata = np.concatenate(self._stratum_of)
+        self._all_strata = np.concatenate(self.stratum_of)
 
     def of(self, who: np.ndarray | None) -> np.ndarray | None:
         """The finest group of each row, or None where there are no subgroups."""
@@ -54,8 +55,8 @@ class Subgroups:
         """From a total for each finest group to one for each stratum."""
         if self.codes is None:
             return totals.astype(np.float64)
-        return np.bincount(self._all_strata, np.tile(totals, len(self._stratum_of)), len(self.strata))
+        return np.bincount(self._all_strata, np.tile(totals, len(self.stratum_of)), len(self.strata))
 
     def groups_in(self, stratum: int) -> np.ndarray:
         """A mask of the finest groups that make up a stratum."""
-        return np.any([positions == stratum for positions in self._stratum_of], axis=0)
+        return np.any([positions == stratum for positions in self.stratum_of], axis=0)

@@ -1,11 +1,13 @@
-"""The user's files that a scenario names: further YAML, and Python code. Each is hashed for the run's record."""
+"""The user's files that a scenario names: further YAML, data and Python code. Each is hashed for the run's record."""
 
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -44,14 +46,33 @@ class OwnFiles:
         self.hashes: dict[str, str] = {}
         self.modules: dict[str, ModuleType] = {}
         """The code that was loaded, by what the scenario calls its file."""
+        self.kept: dict[str, Sequence[Any]] = {}
+        """The frames that were read from tables and networks, by the key that names them."""
+        self._unhashed: list[Path] = []
 
     def read(self, name: str | Path, place: Place) -> YamlFile:
         """A YAML file."""
         path = _existing(self.folder / Path(name).expanduser(), place)
         text = read_text(path, MOST_BYTES)
-        self._note(path, text.encode())
+        self._note(path, hashlib.sha256(text.encode()))
         document = read_yaml(text, str(name))
         return YamlFile(str(name), document.value, document.lines)
+
+    def data(self, origin: Any, place: Place) -> Any:
+        """The path of a table or a network. A frame or a graph is returned as it is."""
+        if not isinstance(origin, str):
+            return origin
+        self._unhashed.append(path := _existing(self.folder / Path(origin).expanduser(), place))
+        return path
+
+    def keep(self, place: Place, read: Callable[[], Sequence[Any]]) -> Sequence[Any]:
+        """What `read` makes of some data, once. The run's file holds it, so a stored run needs no other file."""
+        if (name := key_of(place)) not in self.kept:
+            self.kept[name] = read()
+        while self._unhashed:  # Only now, since a file past the limits is to be refused at once.
+            with (path := self._unhashed.pop()).open("rb") as file:
+                self._note(path, hashlib.file_digest(file, "sha256"))
+        return self.kept[name]
 
     def load_class(self, name: str, base: type[Base], place: Place) -> type[Base]:
         """The subclass of `base` that `file.py:Class` names."""
@@ -60,7 +81,7 @@ class OwnFiles:
             raise InputError(f"expected a socsim.{base.__name__} of your own, as file.py:Class, not '{name}'.", place)
         if file not in self.modules:
             path = _existing(self.code_path(file).resolve(), place)
-            self._note(path, path.read_bytes())
+            self._note(path, hashlib.sha256(path.read_bytes()))
             self.modules[file] = _import(path)
         classes = {name: each for name, each in vars(self.modules[file]).items() if isinstance(each, type)}
         found = {name: each for name, each in classes.items() if issubclass(each, base) and each is not base}
@@ -73,15 +94,22 @@ class OwnFiles:
         """Where a file of code is, which is about to be run."""
         return self.folder / file
 
-    def _note(self, path: Path, content: bytes) -> None:
-        digest = hashlib.sha256(content).hexdigest()
+    def _note(self, path: Path, hashed: Any) -> None:
+        digest = hashed.hexdigest()
         name = path.name if self.hashes.get(path.name, digest) == digest else f"{path.parent.name}/{path.name}"
         self.hashes[name] = digest
 
 
+def key_of(place: Place) -> str:
+    """As --set would write it."""
+    return ".".join(map(str, place))
+
+
 def _existing(path: Path, place: Place) -> Path:
     if not path.is_file():
-        raise InputError(f"there is no file {path}. Paths are relative to the scenario file.", place)
+        beside = [each.name for each in islice(path.parent.glob("*"), 1_000)]
+        nearest = "".join(f" Did you mean '{name}'?" for name in get_close_matches(path.name, beside, 1))
+        raise InputError(f"there is no file {path}. Paths are relative to the scenario file.{nearest}", place)
     return path
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from socsim.engine.asking import Posed
 from socsim.engine.grouping import look_up, tally
 from socsim.engine.journal import Cell
+from socsim.engine.persona import Sentences
 from socsim.llm import ModelSettings
-from socsim.minds.cells import Sentences, over_all, sort_into_cells
+from socsim.minds.cells import over_all, sort_into_cells
 from socsim.minds.voices import Voice, Voices
 
 

@@ -59,7 +59,8 @@ def assign_minds(choices: Sequence[MindChoice], people: People, seed: int) -> np
     """
     for number, choice in enumerate(choices):
         for position, name in enumerate(choice.by or ()):
-            people.categories(name, ("minds", number, "by", position))
+            look_up = people.require if choice.kind == "generative" else people.categories
+            look_up(name, ("minds", number, "by", position))
     if not choices or (len(choices) == 1 and choices[0].where is None and choices[0].count is None):
         return None
     mind_of = np.full(people.size, len(choices), code_type(len(choices) + 1))  # type: ignore[var-annotated]

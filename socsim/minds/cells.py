@@ -1,6 +1,6 @@
 """Sorts the rows of a decision into cells: people who would be told exactly the same thing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -10,14 +10,12 @@ from socsim.engine.asking import Posed
 from socsim.engine.decision import Decision
 from socsim.engine.grouping import cross, look_up, tally
 from socsim.engine.labelled import Labelled, as_categories
+from socsim.engine.persona import Sentences, persona_of
 from socsim.engine.wording import fill, worded
 from socsim.errors import InputError
 from socsim.llm import Distribution, Example, Question
 
 MOST_CELLS = 50_000
-
-Sentences = Mapping[str, Mapping[str, str]]
-"""For each attribute, the sentence for each of its labels. The label `*` stands for all the others."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,8 @@ def sort_into_cells(posed: Posed, by: Sequence[str], sentences: Sentences) -> Ce
 def in_words(name: str, posed: Posed) -> str | Labelled:
     """What a placeholder of the situation stands for."""
     value = posed.situation[name] if name in posed.situation else posed.column(name)
+    if isinstance(value, float) and np.isnan(value):
+        raise ValueError(f"The situation's '{name}' is not a number, so nobody can be told of it.")
     return worded(value, posed.decision.levels.get(name))
 
 
@@ -74,16 +74,6 @@ def over_all(options: Sequence[str], question: Question, answer: Distribution) -
     """An answer's probabilities, with zero for the options that were not open."""
     given = dict(zip(question.options, answer.probabilities, strict=True))
     return [given.get(option, 0.0) for option in options]
-
-
-def persona_of(traits: Mapping[str, str], sentences: Sentences) -> str:
-    """A sentence for each attribute."""
-    return tidy(" ".join(_sentence(name, label, sentences.get(name, {})) for name, label in traits.items()))
-
-
-def _sentence(name: str, label: str, written: Mapping[str, str]) -> str:
-    template = written.get(label, written.get("*"))
-    return f"Your {name.replace('_', ' ')} is {label}." if template is None else fill(template, {name: label})
 
 
 def tidy(text: str) -> str:

@@ -10,8 +10,9 @@ import numpy as np
 from socsim.engine.asking import Posed
 from socsim.engine.journal import Cell
 from socsim.engine.labelled import Labelled
+from socsim.engine.persona import Sentences
 from socsim.llm import Question
-from socsim.minds.cells import Sentences, in_words, sort_into_cells
+from socsim.minds.cells import in_words, sort_into_cells
 from socsim.minds.rule import RuleMind
 
 

@@ -8,17 +8,20 @@ import numpy as np
 
 from socsim.engine.asking import Mind, Minds
 from socsim.engine.decision import require_placeholders
+from socsim.engine.persona import Sentences, attributes_told
 from socsim.engine.simulation import Simulation
+from socsim.errors import InputError, Place
 from socsim.game_master.attached import AttachedMind
 from socsim.llm import ModelSettings
 from socsim.minds.assignment import assign_minds, require_few_individuals
-from socsim.minds.cells import Sentences
 from socsim.minds.generative.identities import Identities
 from socsim.minds.generative.memory import TABLES, MemoryStream
 from socsim.minds.generative.mind import GenerativeMind
 from socsim.minds.rule import RuleMind
 from socsim.minds.speaker import Asking, Embedding, RecordedEmbedder, RecordedSpeaker
 from socsim.scenario.plan import Plan
+
+MOST_UNCHOSEN_COLUMNS = 8
 
 
 class Models(Protocol):
@@ -97,8 +100,32 @@ class Casting:
         return np.flatnonzero(np.isin(self._mind_of, numbers))
 
     def _by(self, number: int) -> Sequence[str]:
-        if (by := self._scenario.minds[number].by) is not None:
-            return by
-        if self._plan.world.default_by is None:
-            return list(self._scenario.population.attributes)
-        return [name for name in self._plan.world.default_by if name in self._simulation.people]
+        """The columns of a mind's personas."""
+        choice, population, place = self._scenario.minds[number], self._scenario.population, ("minds", number, "by")
+        told, sample, usual = attributes_told(population.persona), self._plan.data.sample, self._plan.world.default_by
+        if choice.by is not None:
+            _require_told(choice.by, told, place)
+            return choice.by
+        if told is not None:
+            return told
+        if usual is not None and ((found := [name for name in usual if name in self._simulation.people]) or not sample):
+            return found
+        if choice.kind == "archetype" and sample and population.columns is None:
+            _require_few(sample.persona, place)
+        return population.describing(sample)
+
+
+def _require_told(names: Sequence[str], told: Sequence[str] | None, place: Place) -> None:
+    for name in names:
+        if told is not None and name not in told:
+            raise InputError(f"population.persona has no sentence with {{{name}}} in it. Add one.", place)
+
+
+def _require_few(names: Sequence[str], place: Place) -> None:
+    if len(names) > MOST_UNCHOSEN_COLUMNS:
+        problem = (
+            f"with all {len(names)} columns of the table in the persona, nearly every row would cost its own calls."
+        )
+        raise InputError(
+            f"{problem} Name a few here or in population.columns, such as [{', '.join(names[:2])}].", place
+        )

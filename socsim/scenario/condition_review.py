@@ -15,6 +15,9 @@ def review_conditions(plan: Plan, simulation: Simulation) -> list[str]:
     warnings = [
         warning for text in _conditions(plan.scenario) if text for warning in Expression(text).stray_labels(people)
     ]
+    for text in dict.fromkeys(filter(None, _wheres(plan.scenario))):
+        if skipped := Expression(text).undecided(people):
+            warnings.append(f"`{text}` skips {skipped:,} people, because a value that it reads is missing for them.")
     for number, choice in enumerate(plan.scenario.minds):
         if choice.kind != "rule" and minds.mind_of is not None and number not in minds.mind_of:
             warnings.append(
@@ -23,12 +26,16 @@ def review_conditions(plan: Plan, simulation: Simulation) -> list[str]:
     for event in plan.schedule(BASELINE).changes:
         if event.where and simulation.changing.isdisjoint(event.where.columns) and not event.where.mask(people).any():
             warnings.append(f"The event '{event.name}' matches nobody, so it can change nothing.")
-    return list(dict.fromkeys(warnings))
+    return list(dict.fromkeys([*plan.data.warnings(plan.scenario.seed), *warnings]))
 
 
 def _conditions(scenario: Scenario) -> Iterator[str | None]:
     yield from scenario.population.derive.values()
     yield scenario.population.households.head if scenario.population.households else None
+    yield from _wheres(scenario)
+
+
+def _wheres(scenario: Scenario) -> Iterator[str | None]:
     yield from (layer.among for layer in (scenario.network.named_layers().values() if scenario.network else ()))
     yield from (choice.where for choice in scenario.minds)
     yield from (event.where for event in scenario.timeline.values())

@@ -14,6 +14,7 @@ from socsim.inputs.own_files import OwnFiles
 from socsim.llm import Embedder, ModelSettings, default_model
 from socsim.minds.assignment import require_few_individuals
 from socsim.minds.generative.makeup import Makeup
+from socsim.scenario.data.loading import Data, load_data
 from socsim.scenario.models import KEYS_OF_ONE_PROVIDER, settings_for
 from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Given, Source
@@ -50,6 +51,7 @@ class Plan:
     makeups: Mapping[int, Makeup]
     """The components of each generative mind, by its position in `minds`."""
     referee: ModelSettings | None
+    data: Data
 
     def model_of(self, mind: int) -> ModelSettings:
         """The model of an entry of `minds`."""
@@ -94,21 +96,13 @@ def plan_from(source: Source, files: OwnFiles, policy: str) -> Plan:
         scenario = Scenario.read(source.keys)
         world, given = find_world(scenario.world, files).for_scenario(scenario.params, files)
         params = world.Params.read(given, ("params",))
-        if "size" not in scenario.population.model_fields_set and (size := world.headcount(params)) is not None:
-            scenario = scenario.model_copy(update={"population": scenario.population.model_copy(update={"size": size})})
-        _models(scenario, None)  # A mistake in a mind's model is told at that mind, and not at the game master.
+        data = load_data(scenario, source.keys, files)
+        is_stated = "size" in scenario.population.model_fields_set
+        scenario = scenario.with_size(data.size or (None if is_stated else world.headcount(params)))
+        voices = _voices(scenario)
         referee = _referee(scenario, world)
-        plan = Plan(
-            source,
-            files,
-            scenario,
-            world,
-            params,
-            policy,
-            _models(scenario, referee),
-            _makeups(scenario, files),
-            referee,
-        )
+        models = _by_name(scenario, [*voices, *filter(None, [referee])])
+        plan = Plan(source, files, scenario, world, params, policy, models, _makeups(scenario, files), referee, data)
         if scenario.calendar and world.step_length not in (None, scenario.calendar.step):
             raise InputError(f"a step of this world is a {world.step_length}. Say so here.", ("calendar", "step"))
         for arm in scenario.arms:
@@ -139,17 +133,21 @@ def _referee(scenario: Scenario, world: type[World]) -> ModelSettings | None:
     return settings if own and (world.needs_referee or scenario.game_master.decisions) else None
 
 
-def _models(scenario: Scenario, referee: ModelSettings | None) -> dict[str, ModelSettings]:
+def _voices(scenario: Scenario) -> list[ModelSettings]:
+    """The model of each mind that has one. Those that none uses are checked too."""
     llm, models = scenario.llm, scenario.models
     for name in (None, *models):
         settings_for(name, llm, models, ())
-    used = [
+    return [
         settings_for(choice.model, llm, models, ("minds", number, "model"))
         for number, choice in enumerate(scenario.minds)
         if choice.kind != "rule"
-    ] + ([referee] if referee else [])
+    ]
+
+
+def _by_name(scenario: Scenario, used: list[ModelSettings]) -> dict[str, ModelSettings]:
     for settings in used:
-        if llm.max_cost is not None and settings.price is None and settings.model.startswith("openai/"):
+        if scenario.llm.max_cost is not None and settings.price is None and settings.model.startswith("openai/"):
             problem = f"{settings.name} has no price, so its cost cannot be capped. Add price: {{input: N, output: N}}."
             raise InputError(problem, ("llm", "max_cost"))
     return {settings.name: settings for settings in used}

@@ -70,8 +70,8 @@ class PolicyReview:
 
     def _reason(self, name: str, change: Change, matches: np.ndarray, heard: bool) -> str | None:
         is_parameter = name in self._parameters.model_fields
-        marks = [is_parameter and self._parameters.is_marked(name, mark) for mark in ("words", "read_by_world")]
-        if marks == [True, False] and not heard:
+        is_words = is_parameter and self._parameters.is_marked(name, "words")
+        if is_words and not heard and not self._parameters.is_marked(name, "read_by_world"):
             return f"'{name}' can change nothing: only model-driven minds read words, and these people follow the rule."
         pairs = self._parameter_pairs(name, change) if is_parameter else self._column_pairs(name, change, matches)
         if pairs and all(before == after for before, after in pairs):

@@ -77,6 +77,11 @@ class Scenario(Settings):
             raise MistakeError("this many steps would take the calendar past the year 9999.", "steps") from None
         return self
 
+    def with_size(self, size: int | None) -> Self:
+        """The same scenario for another number of people, if one is given."""
+        population = self.population.model_copy(update={"size": size} if size else {})
+        return self.model_copy(update={"population": population})
+
     @property
     def arms(self) -> dict[str, tuple[Action, ...]]:
         """Every policy, the baseline first."""

@@ -1,7 +1,9 @@
 """Estimates a run's memory, so that one that cannot fit is refused at once."""
 
+from socsim.engine.labelled import raw
 from socsim.engine.memory import available_bytes, require_memory
 from socsim.engine.network_kinds import BYTES_PER_EDGE
+from socsim.engine.numeric import Numeric
 from socsim.engine.population import MOST_PEOPLE
 from socsim.engine.state import Column
 from socsim.errors import InputError
@@ -18,7 +20,10 @@ def bytes_per_person(plan: Plan) -> float:
     columns = [each for each in plan.world.declarations(plan.params).values() if isinstance(each, Column)]
     tracked = scenario.record.tracked(population.size) / population.size
     state = sum(column.dtype.itemsize * (1 + tracked * column.recorded) for column in columns)
-    attributes = len(population.attributes) + 4 * len(population.derive) + 8 * bool(population.households)
+    attributes = sum(8 if isinstance(each, Numeric) else 1 for each in population.attributes.values())
+    attributes += len(population.bins) + 4 * len(population.derive) + 8 * bool(population.households)
+    if plan.data.sample:
+        attributes += 8 + sum(raw(column).itemsize for column in plan.data.sample.rows.columns.values())
     layers = scenario.network.named_layers().values() if scenario.network else []
     # The size of groups is not known yet, and is checked when they are made.
     degrees = [min(layer.degree or 3, population.size) * (0.5 if layer.among else 1) for layer in layers]

@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from socsim.engine.network import Network
+from socsim.engine.people import People
 from socsim.errors import InputError
 from socsim.llm import ModelSettings
 from socsim.llm.ledger import cache_folder
 from socsim.llm.model_files import FolderFiles, locate
+from socsim.scenario.data.loading import load_data
 from socsim.scenario.models import Llm, settings_for
 from socsim.scenario.plan import Plan, forget_settings_of_other_provider, plan_from
 from socsim.scenario.schema import Scenario
@@ -65,9 +68,7 @@ def plan_to_resume(stored: Stored, world: str | None, changes: Mapping[str, Any]
     for key, value in changes.items():
         if not (key.endswith((".model", ".embedder")) and value in _folder_models(before)):
             plan = _changed(plan, stored, key, value)
-    for model in _folder_models(plan) if origin is None else ():
-        if model not in changes.values():
-            raise InputError(f"{stored.path} uses the model in a folder, {model}. To allow that, name it with --set.")
+    _require_trusted(_folder_models(plan), stored, changes)
     return plan, before, _changed_scenario(stored, origin)
 
 
@@ -83,10 +84,17 @@ def models_to_interview(stored: Stored, name: str, changes: Mapping[str, Any]) -
     with source.locating():
         scenario = Scenario.read(source.keys)
         settings = settings_for(name, scenario.llm, scenario.models, ("llm", "model"))
-    for model in filter(_is_in_folder, (settings.model, scenario.llm.embedder)) if _origin(stored) is None else ():
-        if model not in changes.values():
-            raise InputError(f"{stored.path} uses the model in a folder, {model}. To allow that, name it with --set.")
+    _require_trusted(filter(_is_in_folder, (settings.model, scenario.llm.embedder)), stored, changes)
     return settings, scenario.llm
+
+
+def people_and_networks(stored: Stored) -> tuple[People, dict[str, Network]]:
+    """Made again from the seed and the stored data. They need nothing of the world, so no code is run."""
+    source = Source(str(stored.path), stored.scenario)
+    with source.locating():
+        scenario = Scenario.read(source.keys)
+        data = load_data(scenario, source.keys, TrustedFiles(stored.path, stored.hashes, None))
+        return data.people_and_networks(scenario)
 
 
 def require_changeable(key: str, stored: Stored) -> None:
@@ -96,6 +104,12 @@ def require_changeable(key: str, stored: Stored) -> None:
     if key != "steps" and not any(f"{key}.".startswith(f"{block}{name}.") for block in blocks for name in free):
         allowed = f"Only `steps` can, and in `llm` or `models`: {', '.join(free)}."
         raise InputError(f"{key} cannot change in a run that has begun. {allowed}")
+
+
+def _require_trusted(folder_models: Iterable[str], stored: Stored, changes: Mapping[str, Any]) -> None:
+    for model in folder_models if _origin(stored) is None else ():
+        if model not in changes.values():
+            raise InputError(f"{stored.path} uses the model in a folder, {model}. To allow that, name it with --set.")
 
 
 def _changed(plan: Plan, stored: Stored, key: str, value: Any) -> Plan:

@@ -1,11 +1,13 @@
 """The files that a stored run may use. It may be someone else's, so its word alone never makes socsim run code."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from socsim.errors import InputError, Place
-from socsim.inputs.own_files import OwnFiles, YamlFile
+from socsim.inputs.own_files import OwnFiles, YamlFile, key_of
+from socsim.store.inputs import read_inputs
 
 
 class TrustedFiles(OwnFiles):
@@ -29,6 +31,10 @@ class TrustedFiles(OwnFiles):
     def read(self, name: str | Path, place: Place) -> YamlFile:
         """A run stores the content of every YAML file that it read."""
         raise InputError(f"{self._run} is damaged: its scenario names the file {name}, which it should hold.")
+
+    def keep(self, place: Place, read: Callable[[], Sequence[Any]]) -> Sequence[Any]:
+        """A run stores the tables and networks that it read."""
+        return super().keep(place, lambda: read_inputs(self._run, key_of(place)))
 
     def code_path(self, file: str) -> Path:
         code = self._trusted(file)

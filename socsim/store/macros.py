@@ -101,4 +101,5 @@ def _shown(track: Track, number: int, stored: str) -> str:
         return f"({labels})[{stored} + 1] AS {quoted(track.name)}"
     kind = sql_type(raw(track.values).dtype)
     through = {"FLOAT": "::INTEGER::BIT", "DOUBLE": "::BIGINT::BIT"}.get(kind, "")
-    return f"({stored}){through}::{kind} AS {quoted(track.name)}"
+    value = f"({stored}){through}::{kind}"
+    return f"""{f"nullif({value}, 'NaN'::{kind})" if through else value} AS {quoted(track.name)}"""

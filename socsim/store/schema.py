@@ -19,6 +19,8 @@ TABLES = {
         writing JSON, log_probabilities DOUBLE[], mass DOUBLE, reply VARCHAR, served_as VARCHAR, tokens INTEGER,
         output_tokens INTEGER""",
     "events": "run_id INTEGER, step INTEGER, agent_id BIGINT, kind VARCHAR, data JSON",
+    "subgroups": "run_id INTEGER, stratum VARCHAR, people BIGINT, source_rows BIGINT, effective_size DOUBLE",
+    "_inputs": "name VARCHAR, frame INTEGER, first_row BIGINT, data BLOB",
     "_voices": "run_id INTEGER, name VARCHAR, revision VARCHAR, precision VARCHAR",
     "_checkpoints": "run_id INTEGER, owner VARCHAR, field VARCHAR, first_row BIGINT, data BLOB",
     "_columns": "run_id INTEGER, column_id SMALLINT, name VARCHAR, labels VARCHAR[]",

@@ -14,10 +14,11 @@ import polars as pl
 from socsim.engine.checkpoint import Checkpoint
 from socsim.engine.simulation import Simulation, StepReport
 from socsim.errors import InputError
-from socsim.store import files, macros, rows, schema
+from socsim.store import files, rows, schema
 from socsim.store.appending import RUN_ID, Appender, Batch
-from socsim.store.connection import BusyError, connect, quoted
+from socsim.store.connection import BusyError
 from socsim.store.interrupts import uninterrupted
+from socsim.store.layout import Inputs, Layout
 from socsim.store.reader import query
 from socsim.store.trajectories import Track, Trajectories
 
@@ -54,9 +55,14 @@ class Writer:
                 f"The world or one of its apps declares a table '{taken.pop()}', which every file has. Rename it."
             )
 
-    def create(self, path: Path, facts: Mapping[str, Any], *, may_rename: bool) -> Path:
-        """Make the file, with the run's row in it."""
-        self.path = files.create(path, lambda draft: self._lay_out(draft, facts), may_rename=may_rename)
+    def create(
+        self, path: Path, facts: Mapping[str, Any], inputs: Inputs, subgroups: pl.DataFrame, *, may_rename: bool
+    ) -> Path:
+        """Make the file, with the run's row and the data that it read."""
+        tables = {name: table.fields for name, table in self._simulation.tables.items()}
+        layout = Layout(self.file_id, self._trajectories.tracks, tables, inputs, subgroups)
+        facts = {"tracked": self._tracked, **facts}
+        self.path = files.create(path, lambda draft: layout.write(draft, facts), may_rename=may_rename)
         self._file = Appender(self.path, None)
         return self.path
 
@@ -153,24 +159,3 @@ class Writer:
                 self._table_rows.append((name, frame.with_columns(step=pl.lit(step))))
                 self._table_lengths[name] = len(table)
                 self._waiting_bytes += int(frame.estimated_size())
-
-    def _lay_out(self, path: Path, facts: Mapping[str, Any]) -> None:
-        facts = {"run_id": RUN_ID, "tracked": self._tracked, **facts}
-        tracks, file_id = self._trajectories.tracks, self.file_id
-        with connect(path, read_only=False, patience=0) as connection:
-            connection.begin()
-            for name, columns in schema.TABLES.items():
-                connection.execute(f"CREATE TABLE {name} ({columns})")
-            for name, table in self._simulation.tables.items():
-                fields = ", ".join(f"{quoted(field)} {schema.sql_type(kind)}" for field, kind in table.fields.items())
-                connection.execute(f"CREATE TABLE {quoted(name)} (run_id INTEGER, step INTEGER, {fields})")
-            for statement in macros.definitions(tracks, file_id):
-                connection.execute(statement)
-            connection.execute("INSERT INTO _format VALUES (?, ?)", [schema.FORMAT_VERSION, file_id])
-            marks = ", ".join("?" * len(facts))
-            connection.execute(f"INSERT INTO runs ({', '.join(facts)}) VALUES ({marks})", list(facts.values()))
-            for number, track in enumerate(tracks):
-                connection.execute(
-                    "INSERT INTO _columns VALUES (?, ?, ?, ?)", [RUN_ID, number, track.name, track.labels]
-                )
-            connection.commit()

@@ -160,7 +160,9 @@ def test_interviews_are_checked_against_memory():
     play.turn(Ann="High water is coming.", Bob="The water is fine.", Di="A flood, I think.")
     assert 'asks you: "What of the {river}?"' in play.shown("Bob")
     assert [play.metric(f"{each}.flood") for each in ("says", "confirmed", "invented")] == [2, 1, 1]
-    assert play.column("says_flood") == [True, False, False, True] and not any("asks you" in each for each in play.told("Di"))
+    assert play.column("says_flood") == [True, False, False, True] and not any(
+        "asks you" in each for each in play.told("Di")
+    )
 
 
 def test_policies_tell_people_once_and_set_shared_and_personal_state():

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from socsim.engine.characters import Character
+from socsim.engine.labelled import as_categories
 from socsim.engine.people import People
+from socsim.engine.persona import Sentences, persona_of
 from socsim.engine.wording import fill, placeholders
-from socsim.minds.cells import Sentences, persona_of, tidy
+from socsim.minds.cells import tidy
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Identities:
     def of(self, who: np.ndarray, characters: Sequence[Character], people: People) -> list[str]:
         """A short paragraph for each person."""
         names = dict.fromkeys([*self.by, *placeholders(self.goal or "")])
-        columns = {name: people.categories(name, who=who) for name in names}
+        columns = {name: as_categories(people[name][who]) for name in names}
         paragraphs = []
         for row, character in enumerate(characters):
             labels = {name: column.labels[column.codes[row]] for name, column in columns.items()}

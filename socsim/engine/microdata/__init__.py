@@ -1,0 +1,1 @@
+"""From the rows of a survey or a census table to people."""

@@ -1,0 +1,97 @@
+"""Finds the person that each node of a network stands for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from socsim.engine.network import Network
+from socsim.errors import InputError, Place
+from socsim.inputs.graphs import Graph
+
+NOBODY = -1
+EXAMPLES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A file's network, laid over the people."""
+
+    title: str
+    graph: Graph
+    ids: pl.Series
+    """Each person's."""
+    person_of: np.ndarray
+    """For each node."""
+
+    @classmethod
+    def by_id(cls, title: str, graph: Graph, ids: pl.Series, place: Place) -> "Joined":
+        """Refuse a network that has nobody of the population in it."""
+        joined = cls(title, graph, ids, people_of(graph.nodes["id"], ids))
+        if (joined.person_of == NOBODY).all():
+            problem = f"no node of {title} ({_some(graph.nodes['id'])}) is in the column '{ids.name}' ({_some(ids)})."
+            raise InputError(f"{problem} Name the column that holds the nodes' ids in population.id.", place)
+        return joined
+
+    def network(self) -> Network:
+        """Edges that touch an unmatched node are left out."""
+        edges, size = self.graph.edges, len(self.ids)
+        sources, targets = (self.person_of[edges[end].to_numpy()] for end in ("source", "target"))
+        weights = edges["weight"].to_numpy() if "weight" in edges.columns else None
+        if (self.person_of == NOBODY).any():
+            known = (sources != NOBODY) & (targets != NOBODY)
+            sources, targets, weights = sources[known], targets[known], None if weights is None else weights[known]
+        return Network.from_edges(size, sources, targets, weights, directed=self.graph.directed)
+
+    def unmatched(self) -> tuple[pl.Series, pl.Series]:
+        """The nodes that are nobody, and the people who are no node."""
+        is_node = np.zeros(len(self.ids), bool)
+        is_node[self.person_of[self.person_of != NOBODY]] = True
+        return self.graph.nodes["id"].filter(self.person_of == NOBODY), self.ids.filter(~is_node)
+
+    def warnings(self) -> list[str]:
+        """Names the ids that found no match."""
+        strangers, loners = self.unmatched()
+        about_nodes = f"{len(strangers):,} of the {len(self.person_of):,} nodes in {self.title} match nobody"
+        about_people = f"{len(loners):,} of the {len(self.ids):,} people are not in {self.title}"
+        return [
+            *[f"{about_nodes}, so their edges are left out: {_some(strangers)}."] * bool(len(strangers)),
+            *[f"{about_people}, so they have no neighbours in it: {_some(loners)}."] * bool(len(loners)),
+        ]
+
+
+def people_of(nodes: pl.Series, ids: pl.Series) -> np.ndarray:
+    """For each node the position of its id among the people's, which are distinct."""
+    nodes, ids = _comparable(nodes, ids)
+    if nodes.equals(ids):
+        return np.arange(len(ids), dtype=np.int32)
+    people = pl.DataFrame({"id": ids, "person": np.arange(len(ids), dtype=np.int32)})
+    return (
+        nodes.to_frame("id")
+        .join(people, "id", how="left", maintain_order="left")["person"]
+        .fill_null(NOBODY)
+        .to_numpy()
+    )
+
+
+def likely_id(frame: pl.DataFrame, nodes: pl.Series) -> str | None:
+    """The column called id, or else the first whose distinct values are mostly nodes."""
+    for name in frame.columns:
+        if name.lower() == "id":
+            return name
+    for column in frame:
+        if column.n_unique() == len(column) and not column.null_count():
+            matched = np.count_nonzero(people_of(nodes, column) != NOBODY)
+            if 2 * matched > min(len(column), len(nodes)):
+                return column.name
+    return None
+
+
+def _comparable(*both: pl.Series) -> tuple[pl.Series, ...]:
+    """A spreadsheet writes the id 7 as 7.0, and one file may have only numbers where the other has names too."""
+    whole = [each.cast(pl.Int64) if each.dtype.is_float() and (each % 1 == 0).all() else each for each in both]
+    return tuple(each.cast(pl.Int64 if all(own.dtype.is_integer() for own in whole) else pl.String) for each in whole)
+
+
+def _some(ids: pl.Series) -> str:
+    return ", ".join(map(str, ids.head(EXAMPLES_SHOWN))) + ", ..." * (len(ids) > EXAMPLES_SHOWN)
