@@ -50,6 +50,13 @@ class Format(StrEnum):
     json = "json"
 
 
+class ExportFormat(StrEnum):
+    """What `export` writes."""
+
+    csv = "csv"
+    parquet = "parquet"
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"socsim {socsim.__version__}")
@@ -176,6 +183,22 @@ def query(
 
     printers = {Format.table: tables.print_table, Format.csv: tables.print_csv, Format.json: tables.print_rows}
     printers[form](socsim.open(file).sql(sql))
+
+
+@app.command()
+def export(
+    file: File,
+    out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where to write the files.")] = None,
+    form: Annotated[ExportFormat, typer.Option("--format", help="The kind of file.")] = ExportFormat.csv,
+    tables: Annotated[str | None, typer.Option(metavar="A,B", help="Only these tables.")] = None,
+    step: Annotated[
+        str | None, typer.Option(metavar="N", help="People as of the end of this step. By default, the last.")
+    ] = None,
+) -> None:
+    """Write a run's tables as files for R, Stata or a spreadsheet."""
+    names = [name.strip() for name in (tables or "").split(",") if name.strip()]
+    for path in socsim.open(file).export(out, format=form.value, tables=names or None, **_numbers(step=step)):
+        typer.echo(path)
 
 
 def _report(work: Callable[[], "socsim.Run"], invocation: Invocation, as_json: bool) -> None:
