@@ -114,7 +114,8 @@ def overhead(arguments: argparse.Namespace) -> None:
     marks, summary, size = play(people, turns, llm, components)
     each = 1000 / (people * turns)
     # The file is written every so often, so single turns differ more than stretches of them do.
-    edges = [edge for edge in (0, 5, 15, 50, 100, 250, 500, 750, 950) if edge < turns] + [turns]
+    # The last turn counts only in the total, with the digest and the closing of the file, which happen once.
+    edges = [edge for edge in (0, 5, 15, 50, 100, 250, 500, 750, 950) if edge < turns - 1] + [turns - 1]
     print("| turns | ms for each person and turn |\n|---|---|")
     for first, last in pairwise(edges):
         print(f"| {first + 1} to {last} | {1000 * (marks[last] - marks[first]) / (last - first) / people:.2f} |")

@@ -6,14 +6,15 @@ the cache grew. This one is held in memory, at 16 bytes an answer. The file keep
 
 import sqlite3
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 ENTRY = np.dtype([("mark", "<u8"), ("row", "<i8")])
 """A key's first eight bytes, and its row."""
 ROWS_PER_PACK = 4096
-MOST_RECENT = 32_768
-"""New entries gather in a short list, since adding to a sorted list takes time in proportion to its length."""
+GROWTH = 4
+"""Adding to a sorted list takes time in proportion to its length, so each list is this much longer than the next."""
 
 
 class KeyIndex:
@@ -21,7 +22,7 @@ class KeyIndex:
 
     def __init__(self) -> None:
         self.last_row = 0
-        self._older, self._recent = _SortedMarks(), _SortedMarks()
+        self._lists: list[_SortedMarks] = []
 
     def catch_up(self, database: sqlite3.Connection) -> None:
         """Learn of the rows that were added since the last time, by anyone."""
@@ -32,15 +33,16 @@ class KeyIndex:
     def rows_of(self, keys: Sequence[str]) -> list[int]:
         """The rows that may hold these keys."""
         marks = np.sort(_marks(keys))
-        return [*self._older.rows_of(marks), *self._recent.rows_of(marks)]
+        return [row for each in self._lists for row in each.rows_of(marks)]
 
     def _add(self, entries: np.ndarray) -> None:
         if not len(entries):
             return
-        self._recent.add(entries["mark"], entries["row"])
-        if len(self._recent.marks) > MOST_RECENT:
-            self._older.add(self._recent.marks, self._recent.rows)
-            self._recent = _SortedMarks()
+        order, lists = np.argsort(entries["mark"]), list(self._lists)
+        newest = _SortedMarks(entries["mark"][order], entries["row"][order])
+        while lists and len(lists[-1].marks) < max(GROWTH * len(newest.marks), ROWS_PER_PACK):
+            newest = lists.pop().merged(newest)
+        self._lists = [*lists, newest]
         self.last_row = int(entries["row"][-1])
 
 
@@ -51,18 +53,20 @@ def pack_new_rows(database: sqlite3.Connection, last_row: int) -> None:
         database.execute("insert into packs values (?, ?)", (last_row, _entries_after(database, packed).tobytes()))
 
 
-class _SortedMarks:
-    def __init__(self) -> None:
-        self.marks, self.rows = np.empty(0, np.uint64), np.empty(0, np.int64)
+class _SortedMarks(NamedTuple):
+    marks: np.ndarray
+    rows: np.ndarray
 
-    def add(self, marks: np.ndarray, rows: np.ndarray) -> None:
-        order = np.argsort(marks)
-        places = np.searchsorted(self.marks, marks[order])
-        self.marks, self.rows = np.insert(self.marks, places, marks[order]), np.insert(self.rows, places, rows[order])
+    def merged(self, other: "_SortedMarks") -> "_SortedMarks":
+        places = np.searchsorted(self.marks, other.marks)
+        return _SortedMarks(np.insert(self.marks, places, other.marks), np.insert(self.rows, places, other.rows))
 
     def rows_of(self, marks: np.ndarray) -> list[int]:
-        starts, ends = np.searchsorted(self.marks, marks), np.searchsorted(self.marks, marks, "right")
-        found = np.column_stack([starts, ends])[starts < ends].tolist()
+        starts = np.searchsorted(self.marks, marks)
+        is_here = self.marks.take(starts, mode="clip") == marks
+        found = zip(
+            starts[is_here].tolist(), np.searchsorted(self.marks, marks[is_here], "right").tolist(), strict=True
+        )
         return [row for start, end in found for row in self.rows[start:end].tolist()]
 
 

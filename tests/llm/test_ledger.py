@@ -65,7 +65,6 @@ def calls_saying(text, numbers):
 
 def test_ledgers_that_take_turns_agree_through_packs_and_merges(monkeypatch):
     monkeypatch.setattr(key_index, "ROWS_PER_PACK", 7)
-    monkeypatch.setattr(key_index, "MOST_RECENT", 10)
     ledgers, first = [Ledger(), Ledger(), Ledger()], {}
     for turn in range(30):
         calls = calls_saying(f"turn {turn}", range(3 * turn, 3 * turn + turn % 9))

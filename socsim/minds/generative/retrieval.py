@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from socsim.engine.blocks import kernel
+from socsim.engine.instructions import prefetch
 
 FADING_PER_HOUR = math.log(0.995)
 NONE = -1
+LOOK_AHEAD, CACHE_LINE = 4, 64
 
 HELD = np.dtype([("memory", np.int64), ("text", np.int32), ("importance", np.int32), ("last_used", np.float64)])
 """A memory within a person's reach. Memories with equal words have the same `text`, which is a row of the vectors."""
@@ -95,9 +97,13 @@ def best_places(
 def _scores(
     own: np.ndarray, query: np.ndarray, vectors: np.ndarray, lengths: np.ndarray, weights: np.ndarray, hour: float
 ) -> np.ndarray:
-    parts = np.empty((3, len(own)))
+    parts, width = np.empty((3, len(own))), vectors.shape[1]
     for place in range(len(own)):
-        text = own[place].text
+        text, soon = own[place].text, own[min(place + LOOK_AHEAD, len(own) - 1)].text
+        # In a long run a person's vectors lie far apart, and waiting for each would take most of the time.
+        prefetch(lengths, np.int64(soon))
+        for offset in range(0, width, CACHE_LINE):
+            prefetch(vectors, np.int64(soon) * width + offset)
         parts[0, place] = math.exp(FADING_PER_HOUR * (hour - own[place].last_used))
         parts[1, place] = own[place].importance
         # The query's own length would scale all cosines alike, which the scaling below undoes.
