@@ -1,15 +1,16 @@
-"""Draws metrics over time."""
+"""What all figures share: colours, type, legends and captions."""
 
-import math
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
-
 # The palette of Okabe and Ito, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DASHES = ("-", "--", ":", "-.")
+DASHES = ("-", "--", "-.")
+MOST_NAMED_LINES = len(COLOURS) * len(DASHES)
+NO_VALUE, NO_VALUE_COLOUR, OTHERS_COLOUR = "(missing)", "#BBBBBB", "#777777"
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -18,6 +19,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "font.size": 9,
     "text.parse_math": False,  # A label such as "$5 to $10" is not a formula.
+    "text.usetex": False,
 }
 
 
@@ -35,60 +37,77 @@ class Panel:
         return replace(self, metrics=tuple(name for name in names if name in self.metrics or name.startswith(starts)))
 
 
-def draw_panels(
-    rows: pl.DataFrame, panels: Sequence[Panel], title: str, marks: Sequence[int] = (), figure: Any = None
-) -> Any:
-    """Draw rows of the `metrics` table, with a faint line at each marked step. Flat zero panels are left out."""
+@dataclass(frozen=True)
+class Canvas:
+    """Where to draw: on the caller's axes, on the caller's figure, or else on a new figure of pyplot's."""
+
+    title: str
+    axes: Any = None
+    figure: Any = None
+
+    @contextmanager
+    def panels(self, inches: tuple[float, float], down: int = 1, across: int = 1) -> Iterator[Any]:
+        """An array of axes. Our style holds only inside the block."""
+        from matplotlib import rc_context
+
+        # Outside the block: a notebook turns figures on when the first is made, and the block's end would undo that.
+        figure = self.axes.figure if self.axes is not None else self.figure or _new_figure()
+        with rc_context(STYLE):
+            if self.axes is not None:
+                for text in (self.axes.xaxis.label, self.axes.yaxis.label, self.axes.set_title("")):
+                    text.set(parse_math=False, usetex=False)
+                yield [self.axes]
+            else:
+                figure.set(size_inches=inches, layout_engine="constrained")
+                title = wrapped(self.title, int(inches[0] * 10))
+                figure.suptitle(title, x=0.01, ha="left", fontsize=12, fontweight="bold")
+                yield figure.subplots(down, across, squeeze=False).ravel()
+
+    def caption(self, axes: Any, sentences: Sequence[str]) -> None:
+        """Small print, under the figure or the caller's axes."""
+        if not (text := " ".join(sentences)):
+            return
+        look = {"fontsize": 8, "color": "0.35", "ha": "left"}
+        if self.axes is None:
+            axes.figure.supxlabel(wrapped(text, int(axes.figure.get_figwidth() * 16), 4), x=0.01, **look)
+        else:
+            below = {"xycoords": "axes fraction", "xytext": (0, -38), "textcoords": "offset points", "va": "top"}
+            axes.annotate(wrapped(text, 50, 6), (0, 0), **below, **look)
+
+
+def wrapped(text: str, width: int = 28, lines: int = 3) -> str:
+    """A long label on a few lines."""
+    parts = textwrap.wrap("".join(letter if letter.isprintable() else " " for letter in text), width)
+    return "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
+
+
+def with_size(label: str, effective_size: float | None) -> str:
+    """A subgroup's label, with the sample behind it."""
+    return wrapped(label) + ("" if effective_size is None else f" (n = {effective_size:,.0f})")
+
+
+def line_style(number: int, label: str) -> dict[str, Any]:
+    """People with no value are not a group like the others, so their line stays in the background."""
+    if label == NO_VALUE:
+        return {"color": OTHERS_COLOUR, "linestyle": ":", "linewidth": 1.2, "zorder": 1.5}
+    dashes, colour = divmod(number, len(COLOURS))
+    return {"color": COLOURS[colour], "linestyle": DASHES[dashes % len(DASHES)], "linewidth": 1.6}
+
+
+def legend_beside(axes: Any, handles: Sequence[Any], labels: Sequence[str], title: str | None) -> None:
+    """To the right, where it covers no data."""
+    place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0, "alignment": "left"}
+    axes.legend(handles, labels, title=title and wrapped(title), **place)
+
+
+def plain_numbers() -> Any:
+    """For an axis: 1,500,000, and not 1.5e6."""
+    from matplotlib import ticker
+
+    return ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
+
+
+def _new_figure() -> Any:
     import matplotlib.pyplot as plt
 
-    moving = set(rows.filter(pl.col("value") != 0)["metric"])
-    panels = [panel for panel in panels if moving & set(panel.metrics)] or panels[:1] or [Panel("No metrics", ())]
-    time = "date" if rows["date"].is_not_null().any() else "step"
-    moments = rows.filter(pl.col("step").is_in(list(marks)))[time].unique().to_list()
-    across = 3 if len(panels) > 4 else min(len(panels), 2)
-    down = math.ceil(len(panels) / across)
-    with plt.rc_context(STYLE):
-        figure = figure or plt.figure()
-        figure.set(size_inches=(max(4.4 * across, 6.5), 3.0 * down + 0.6), layout_engine="constrained")
-        figure.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
-        if moments:
-            figure.supxlabel(
-                "Grey lines: changes by the timeline or the policy", x=0.99, ha="right", fontsize=8, color="0.4"
-            )
-        axes = figure.subplots(down, across, squeeze=False).ravel()
-        for own, panel in zip(axes, panels, strict=False):
-            _draw_lines(own, rows.filter(pl.col("metric").is_in(panel.metrics)), time, moments)
-            _label(own, panel, time)
-        for unused in axes[len(panels) :]:
-            unused.remove()
-    return axes[0] if len(panels) == 1 else axes[: len(panels)]
-
-
-def _draw_lines(axes: Any, rows: pl.DataFrame, time: str, moments: Sequence[Any]) -> None:
-    for moment in moments:
-        axes.axvline(moment, color="0.88", linewidth=0.8, zorder=0)
-    lines, labels = [], []
-    for number, ((metric, stratum), own) in enumerate(rows.group_by("metric", "stratum", maintain_order=True)):
-        dashes, colour = divmod(number, len(COLOURS))
-        style = {"color": COLOURS[colour], "linestyle": DASHES[dashes % len(DASHES)], "marker": "o" * (len(own) == 1)}
-        lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), linewidth=1.6, **style)
-        labels.append(str(metric).split(".", 1)[-1].replace("_", " ") if stratum == "all" else stratum)
-    if len(lines) > 1:
-        axes.legend(lines, labels)
-    if not (rows["value"] < 0).any():
-        axes.set_ylim(bottom=0)
-
-
-def _label(axes: Any, panel: Panel, time: str) -> None:
-    from matplotlib import dates, ticker
-
-    axes.set_title(panel.title)
-    axes.margins(x=0.01)
-    plain = ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1) if panel.percent else plain)
-    if time == "date":
-        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
-        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False))
-    else:
-        axes.set_xlabel("step")
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
+    return plt.figure()

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from socsim.api.display.scenarios import CheckedScenario
 from socsim.api.forecasting import forecast, spending_by_case
 from socsim.engine.network import Network
 from socsim.engine.persona import Sentences
@@ -39,7 +40,7 @@ def check(scenario: Given, **options: Unpack[Options]) -> dict[str, Any]:
         notes = rehearsed.notes
         told = {name: numbers for each in notes.values() for name, numbers in each.numbers.items()}
         reviews = [PolicyReview(plan, name, simulation, told) for name in plan.scenario.arms if name != BASELINE]
-        return {
+        found = {
             "name": plan.scenario.name,
             "world": plan.scenario.world,
             "agents": simulation.people.size,
@@ -53,6 +54,7 @@ def check(scenario: Given, **options: Unpack[Options]) -> dict[str, Any]:
             "warnings": review_conditions(plan, simulation)
             + [warning for review in reviews for warning in review.warnings()],
         }
+        return CheckedScenario(found)
 
 
 class StandIns:

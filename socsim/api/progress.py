@@ -1,12 +1,14 @@
-"""Shows a run's progress on standard error: bars in a terminal, and a line now and then anywhere else."""
+"""Shows a run's progress: bars in a terminal or a notebook, and a line now and then anywhere else."""
 
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from rich import progress as bars
 from rich.console import Console
+
+from socsim.api.display.notebook_bars import NotebookBars
 
 SECONDS_BETWEEN_LINES = 10.0
 
@@ -15,7 +17,17 @@ class Progress:
     """Announcements, such as a download, are always shown. The rest is shown if `show` is true."""
 
     def __init__(self, show: bool) -> None:
-        self._show, self._console = show, Console(stderr=True, markup=False, highlight=False, emoji=False)
+        # In a notebook, rich's bars need ipywidgets and a thread, and each line that it prints is an output of its own.
+        in_notebook = Console().is_jupyter
+        self._show, self._notebook = show and not in_notebook, NotebookBars() if show and in_notebook else None
+        self._console = Console(
+            stderr=True,
+            markup=False,
+            highlight=False,
+            emoji=False,
+            force_jupyter=False,
+            force_terminal=False if in_notebook else None,
+        )
         self._bars = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
@@ -37,7 +49,10 @@ class Progress:
         """Keep the bars up while a run goes on."""
         self._steps = steps
         self._bars.reset(self._steps_bar, total=steps)
-        if self._show and self._console.is_terminal:
+        if self._notebook:
+            with closing(self._notebook):
+                yield
+        elif self._show and self._console.is_terminal:
             with self._bars:
                 yield
         else:
@@ -45,7 +60,9 @@ class Progress:
 
     def stage(self, text: str) -> None:
         """Say what the run turns to now."""
-        if self._show:
+        if self._notebook:
+            self._notebook.say(text)
+        elif self._show:
             self.note(text)
 
     def note(self, text: str) -> None:
@@ -70,12 +87,17 @@ class Progress:
         """A step has ended."""
         self._bars.update(self._steps_bar, completed=step, description=str(date or "Steps"))
         self._where = f"Step {step:,} of {self._steps:,}" + (f" ({date})" if date else "")
+        if self._notebook:
+            self._notebook.move("steps", self._where, step, self._steps)
         self._now_and_then(self._where, last=step == self._steps)
 
     def asked(self, done: int, total: int) -> None:
         """The model has answered part of a batch."""
         self._bars.update(self._calls_bar, completed=done, total=total, visible=done < total)
-        self._now_and_then(f"{self._where}: the model has answered {done:,} of {total:,} new prompts", last=False)
+        answered = f"model has answered {done:,} of {total:,} new prompts"
+        if self._notebook:
+            self._notebook.move("calls", f"The {answered}", done, total)
+        self._now_and_then(f"{self._where}: the {answered}", last=False)
 
     def _now_and_then(self, line: str, last: bool) -> None:
         now = time.monotonic()

@@ -8,13 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from socsim.analysis.plots import Panel, draw_panels
-from socsim.errors import InputError, suggest
+from socsim.api.display.runs import run_page
+from socsim.errors import InputError
 from socsim.store import files
 from socsim.store.reader import query
 
 JSON_FACTS = ("scenario", "figure", "llm", "llm_total", "timing", "versions", "input_hashes")
-MOST_PANELS = 6
 
 
 class Run:
@@ -47,6 +46,11 @@ class Run:
     def metrics(self) -> pl.DataFrame:
         """Every metric, step and stratum."""
         return self.sql("SELECT * FROM metrics WHERE run_id = ?", [self.run_id])
+
+    @property
+    def subgroups(self) -> pl.DataFrame:
+        """Each stratum's people at the start, the table's rows that they came from, and its effective sample size."""
+        return self.sql("SELECT * FROM subgroups WHERE run_id = ?", [self.run_id])
 
     def state_at(self, step: int) -> pl.DataFrame:
         """Each tracked person's attributes and state at the end of a step."""
@@ -87,18 +91,63 @@ class Run:
         summary = {key: facts[key] for key in keys}
         return summary | {"final": dict(final.iter_rows()), "warnings": facts["warnings"] or [], "file": str(self.path)}
 
-    def plot(self, metrics: str | Sequence[str] | None = None, *, by: str | None = None) -> Any:
-        """Draw the world's figure, or a panel for each of some metrics, and return the matplotlib axes.
+    def plot(
+        self,
+        metrics: str | Sequence[str] | None = None,
+        *,
+        kind: str = "lines",
+        column: str | None = None,
+        by: str | None = None,
+        step: int | None = None,
+        layer: str | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draw a figure and return its matplotlib axes: one for one panel, and an array for several.
 
-        `by` draws a line for each subgroup of a column in `record.by`. One panel gives one axes, and several an array.
+        - `lines`: the world's figure, or a panel for each of some metrics. `by` is a column in `record.by`.
+        - `distribution`: a `column` of people's, perhaps `by` another.
+        - `network`: the ties of one `layer` or of all, with people coloured by a `column`.
+        - `grid`: people at their `x` and `y`, coloured by a `column`.
+
+        People are as at the end of `step`, by default the last. `ax` is axes of your own to draw on.
         """
-        return self._draw(None, [metrics] if isinstance(metrics, str) else metrics, by)
+        from socsim.api.plotting import plot
+
+        return plot(self, kind, {"metrics": metrics, "column": column, "by": by, "step": step, "layer": layer}, ax)
+
+    def network(self, step: int | None = None, *, layer: str | None = None) -> Any:
+        """One layer, or all together, as a networkx graph of `agent_id`s.
+
+        Nodes have people's attributes, and their state at the end of `step`, by default the last.
+        """
+        from socsim.api.networks import as_networkx
+
+        return as_networkx(self, step, layer)
+
+    def export(
+        self,
+        out: str | Path | None = None,
+        *,
+        format: str = "csv",
+        tables: str | Sequence[str] | None = None,
+        step: int | None = None,
+    ) -> list[Path]:
+        """Write a `csv` or `parquet` file for each table into the folder `out`, and return their paths.
+
+        Beside the file's tables there are `people`, at the end of `step`, and `panel`, which has every step and is
+        written only if `tables` names it. The folder is by default the run's file without its ending.
+        """
+        from socsim.api.exporting import export
+
+        return export(self, out, format, [tables] if isinstance(tables, str) else tables, step)
 
     def save_figure(self) -> Path:
         """Write the world's figure as a new PNG file beside the run's, and return its path. It needs no screen."""
         from matplotlib.figure import Figure
 
-        self._draw(figure := Figure(), None, None)
+        from socsim.api.plotting import plot
+
+        plot(self, "lines", {}, figure=(figure := Figure()))
         with warnings.catch_warnings(action="ignore"):  # Letters that the font lacks are drawn as boxes.
             return files.create(
                 self.path.with_suffix(".png"), lambda path: figure.savefig(path, dpi=130), may_rename=True
@@ -111,17 +160,12 @@ class Run:
             raise InputError(f"{self.path} has no step {step}. It holds the steps from 0 to {last}.")
         return int(step)
 
-    def _draw(self, figure: Any, metrics: Sequence[str] | None, by: str | None) -> Any:
-        facts, rows = self._facts(), self.metrics
-        panels = _panels(facts["figure"], rows["metric"].unique(maintain_order=True).to_list(), metrics, by)
-        rows = _strata_of(rows, by, facts["scenario"]["record"]["by"])
-        events = self.sql("SELECT DISTINCT step FROM events WHERE run_id = ? AND kind LIKE 'change%'", [self.run_id])
-        title = f"{facts['name']}: {facts['agents']:,} people, {facts['policy']}, seed {facts['seed']}"
-        return draw_panels(rows, panels, title, events["step"].to_list(), figure)
-
     def _facts(self) -> dict[str, Any]:
         facts = self.sql("SELECT * FROM runs WHERE run_id = ?", [self.run_id]).row(0, named=True)
         return facts | {key: json.loads(facts[key] or "null") for key in JSON_FACTS}
+
+    def _repr_html_(self) -> str:
+        return run_page(self).html()
 
     def __repr__(self) -> str:
         facts = self._facts()
@@ -131,27 +175,3 @@ class Run:
 def open(path: str | Path) -> Run:
     """Open the file of a run, finished or not."""
     return Run(path)
-
-
-def _panels(
-    figure: list[dict[str, Any]], names: list[str], wanted: Sequence[str] | None, by: str | None
-) -> list[Panel]:
-    declared = [Panel(panel["title"], tuple(panel["metrics"]), panel["percent"]).among(names) for panel in figure]
-    if wanted is None and declared and by is None:
-        return declared
-    wanted = wanted or ([name for panel in declared for name in panel.metrics] or names)[:MOST_PANELS]
-    for name in wanted:
-        if name not in names:
-            raise InputError(f"this run has no metric '{name}'. {suggest(name, names)}")
-    return [Panel(name, (name,), any(panel.percent and name in panel.metrics for panel in declared)) for name in wanted]
-
-
-def _strata_of(rows: pl.DataFrame, by: str | None, recorded: list[list[str]]) -> pl.DataFrame:
-    if by is None:
-        return rows.filter(pl.col("stratum") == "all")
-    single = [names[0] for names in recorded if len(names) == 1]
-    if by not in single:
-        raise InputError(f"this run has no subgroups by '{by}'. Add it to record.by. {suggest(by, single)}")
-    crossed = [f",{name}=" for names in recorded for name in names[1:]]
-    own = pl.col("stratum").str.starts_with(f"{by}=") & ~pl.col("stratum").str.contains_any(crossed or ["\0"])
-    return rows.filter(own).with_columns(pl.col("stratum").str.strip_prefix(f"{by}="))

@@ -1,6 +1,5 @@
 """Prints rows: for people, for spreadsheets and for programs."""
 
-import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,9 +9,11 @@ import polars as pl
 import typer
 from rich.cells import cell_len
 
+from socsim.api.spreadsheets import csv_text
+
 MOST_ROWS_SHOWN = 200
+ROWS_PRINTED_AT_ONCE = 100_000
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def say(text: str = "", *, to_errors: bool = False) -> None:
@@ -42,10 +43,8 @@ def print_table(frame: pl.DataFrame) -> None:
 
 def print_csv(frame: pl.DataFrame) -> None:
     """All rows. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    safe = pl.DataFrame([_as_csv_column(column) for column in frame])
-    safe.columns = _not_formulas(pl.Series(frame.columns, dtype=pl.String)).to_list()
-    for start in range(0, max(safe.height, 1), 100_000):
-        sys.stdout.write(safe.slice(start, 100_000).write_csv(include_header=start == 0))
+    for start in range(0, max(frame.height, 1), ROWS_PRINTED_AT_ONCE):
+        sys.stdout.write(csv_text(frame.slice(start, ROWS_PRINTED_AT_ONCE), header=start == 0))
 
 
 def print_rows(frame: pl.DataFrame) -> None:
@@ -57,17 +56,3 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
     return "NULL" if value is None else str(value)
-
-
-def _as_csv_column(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        texts = [
-            None if value is None else json.dumps(value, ensure_ascii=False, default=str) for value in column.to_list()
-        ]
-        return pl.Series(column.name, texts, pl.String)
-    return _not_formulas(column.cast(pl.String)) if column.dtype in (pl.String, pl.Categorical, pl.Enum) else column
-
-
-def _not_formulas(texts: pl.Series) -> pl.Series:
-    is_number = texts.cast(pl.Float64, strict=False).is_not_null()
-    return texts.str.replace(STARTS_A_FORMULA, "'$1").zip_with(~is_number, texts)

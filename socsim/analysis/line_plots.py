@@ -1,0 +1,117 @@
+"""Draws metrics over time."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from socsim.analysis import plots
+from socsim.analysis.plots import MOST_NAMED_LINES, NO_VALUE, Canvas, Panel, wrapped
+
+Legend = tuple[list[Any], list[str]]
+LETTERS_ACROSS_A_PANEL = 60
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The subgroups of one column, by label."""
+
+    column: str
+    people: Mapping[str, int]
+    effective_sizes: Mapping[str, float]
+
+
+def draw_lines(
+    canvas: Canvas, rows: pl.DataFrame, panels: Sequence[Panel], marks: Sequence[int], groups: Groups | None
+) -> Any:
+    """Draw rows of the `metrics` table, with a faint line at each marked step. Flat zero panels are left out."""
+    moving = set(rows.filter(pl.col("value") != 0)["metric"])
+    panels = [panel for panel in panels if moving & set(panel.metrics)] or panels[:1] or [Panel("No metrics", ())]
+    time = "date" if rows["date"].is_not_null().any() else "step"
+    moments = rows.filter(pl.col("step").is_in(list(marks)))[time].unique().to_list()
+    strata = _named_strata(rows["stratum"].unique(maintain_order=True).to_list(), groups) if groups else None
+    across = 3 if len(panels) > 4 else min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    height = max(3.3 * down + 0.7, 1.4 + 0.19 * len(strata or ()))
+    with canvas.panels((max(4.4 * across + 1.8 * bool(groups), 7.0), height), down, across) as axes:
+        legends = []
+        for own, panel in zip(axes, panels, strict=False):
+            for moment in moments:
+                own.axvline(moment, color="0.88", linewidth=0.8, zorder=0)
+            legends.append(_draw_panel(own, rows.filter(pl.col("metric").is_in(panel.metrics)), time, strata, groups))
+            _label(own, panel, time)
+        _place_legends(axes, legends, groups)
+        sentences = ["Grey vertical lines mark changes by the timeline or the policy."] * bool(moments)
+        canvas.caption(
+            axes[0], ["n is the effective sample size."] * bool(groups and groups.effective_sizes) + sentences
+        )
+        for unused in axes[len(panels) :]:
+            unused.remove()
+    return axes[0] if len(panels) == 1 else axes[: len(panels)]
+
+
+def _named_strata(labels: list[str], groups: Groups) -> list[str]:
+    """The largest, in their own order, and last the people with no value."""
+    known = [label for label in labels if label != NO_VALUE]
+    largest = set(sorted(known, key=lambda label: -groups.people.get(label, 0))[:MOST_NAMED_LINES])
+    return [label for label in known if label in largest] + [NO_VALUE] * (NO_VALUE in labels)
+
+
+def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | None, groups: Groups | None) -> Legend:
+    courses = {key: own for (key,), own in rows.group_by("stratum" if groups else "metric", maintain_order=True)}
+    named = list(courses)[:MOST_NAMED_LINES] if strata is None else strata
+    lines, labels = [], []
+    for number, key in enumerate(named):
+        own = courses.pop(key, rows.clear())
+        style = plots.line_style(number, key) | {"marker": "o" * (len(own) == 1)}
+        lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), **style)
+        labels.append(plots.with_size(key, groups.effective_sizes.get(key)) if groups else wrapped(_in_words(key)))
+    for number, own in enumerate(courses.values()):
+        (line,) = axes.plot(own[time].to_numpy(), own["value"].to_numpy(), color="0.8", linewidth=0.6, zorder=1)
+        if number == 0:
+            lines.append(line)
+            labels.append(f"{len(courses):,} others")
+    if not (rows["value"] < 0).any():
+        axes.set_ylim(bottom=0)
+    return lines, labels
+
+
+def _place_legends(axes: Any, legends: Sequence[Legend], groups: Groups | None) -> None:
+    from matplotlib.transforms import offset_copy
+
+    if len(legends) == 1 and (groups or len(legends[0][0]) > 1):
+        plots.legend_beside(axes[0], *legends[0], groups.column if groups else None)
+    elif groups:  # Every panel has the same subgroups.
+        axes[0].figure.legend(*legends[0], title=wrapped(groups.column), loc="outside right center", alignment="left")
+    else:
+        for own, (lines, labels) in zip(axes, legends, strict=False):
+            if len(lines) > 1:
+                widest = max(len(part) for label in labels for part in label.split("\n"))
+                below = offset_copy(own.transAxes, own.figure, y=-30, units="points")
+                place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+                own.legend(lines, labels, ncols=max(LETTERS_ACROSS_A_PANEL // (widest + 9), 1), **place)
+
+
+def _in_words(metric: str) -> str:
+    return metric.split(".", 1)[-1].replace("_", " ")
+
+
+def _quantity(panel: Panel) -> str:
+    """What the metrics have in common, as `share.yes` and `share.no` have `share`."""
+    kinds = {metric.split(".", 1)[0].replace("_", " ") for metric in panel.metrics}
+    return kinds.pop() if len(kinds) == 1 else "share" if panel.percent else "value"
+
+
+def _label(axes: Any, panel: Panel, time: str) -> None:
+    from matplotlib import dates, ticker
+
+    axes.set(title=wrapped(panel.title, 48), xlabel=time, ylabel=wrapped(_quantity(panel)))
+    axes.margins(x=0.01)
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1) if panel.percent else plots.plain_numbers())
+    if time == "date":
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
+        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False))
+    else:
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))

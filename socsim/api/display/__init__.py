@@ -1,0 +1,1 @@
+"""What runs, scenarios and models look like in a notebook."""

@@ -1,0 +1,97 @@
+"""A stored run's network, made again from its seed and the data in its file."""
+
+from collections import deque
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from socsim.api.recorded_people import RecordedPeople
+from socsim.api.repeating import stored_run
+from socsim.engine.frames import as_series
+from socsim.engine.network import Network
+from socsim.engine.people import People
+from socsim.errors import InputError, suggest
+from socsim.scenario.stored import people_and_networks
+
+if TYPE_CHECKING:
+    from socsim.api.results import Run
+
+MOST_NODES, MOST_TIES = 1_000_000, 2_000_000
+"""networkx takes some hundreds of bytes for each."""
+MOST_NODES_DRAWN = 1_000
+NAMED_BY_EACH = 5
+"""In a snowball sample. Without a bound, one hub's neighbours could fill it."""
+
+
+def rebuilt(run: "Run", layer: str | None) -> tuple[People, Network]:
+    """The people as they started, and one layer or else all together."""
+    facts = run._facts()
+    stored = stored_run(run, facts)
+    if not facts["scenario"].get("network"):
+        raise InputError(f"{run.path} has no network. Add one, such as `network: {{kind: random, degree: 10}}`.")
+    people, networks = people_and_networks(stored)
+    if layer is not None and layer not in networks:
+        raise InputError(f"this run's network has no layer '{layer}'. {suggest(layer, networks)}")
+    return people, Network.union(list(networks.values())) if layer is None else networks[layer]
+
+
+def as_networkx(run: "Run", step: int | None, layer: str | None) -> Any:
+    """A missing value is no attribute at all, since graph files cannot hold None."""
+    facts = run._facts()
+    if facts["agents"] > MOST_NODES:
+        raise _too_large(f"{facts['agents']:,} people", MOST_NODES, "Run it with fewer.")
+    recorded = RecordedPeople(run, step) if facts["tracked"] or step is not None else None
+    people, network = rebuilt(run, layer)
+    if (ties := len(network.neighbours) // (1 if network.directed else 2)) > MOST_TIES:
+        raise _too_large(f"{ties:,} ties", MOST_TIES, "Name one layer, or run it with fewer people.")
+    graph, changing = network.to_networkx(), recorded.changing() if recorded else []
+    fixed = {name: as_series(people[name]) for name in people if name not in changing}
+    _set_on_nodes(graph, pl.DataFrame({"agent_id": np.arange(people.size), **fixed}))
+    if recorded:
+        _set_on_nodes(graph, recorded.read(changing))
+    return graph
+
+
+def part_to_draw(network: Network) -> Any:
+    """As a networkx graph: everyone, or a snowball sample of a large network with all the ties among them."""
+    import networkx as nx
+
+    if network.size <= MOST_NODES_DRAWN:
+        return network.to_networkx()
+    sample = np.array(sorted(_snowball(network)))
+    graph = nx.empty_graph(sample.tolist(), nx.DiGraph if network.directed else nx.Graph)
+    for person in sample.tolist():
+        graph.add_edges_from((person, other) for other in np.intersect1d(_neighbours(network, person), sample).tolist())
+    return graph
+
+
+def _snowball(network: Network) -> set[int]:
+    """Each person names a few more. When nobody is left to ask, it starts again from the next best connected."""
+    seeds = map(int, np.argsort(-network.degree(), kind="stable"))
+    sample: set[int] = set()
+    waiting: deque[int] = deque()
+    while len(sample) < MOST_NODES_DRAWN:
+        candidates = map(int, _neighbours(network, waiting.popleft())) if waiting else islice(seeds, 1)
+        new = (person for person in candidates if person not in sample)
+        named = list(islice(new, min(NAMED_BY_EACH, MOST_NODES_DRAWN - len(sample))))
+        sample.update(named)
+        waiting.extend(named)
+    return sample
+
+
+def _neighbours(network: Network, person: int) -> np.ndarray:
+    return network.neighbours[network.starts[person] : network.starts[person + 1]]
+
+
+def _set_on_nodes(graph: Any, frame: pl.DataFrame) -> None:
+    import networkx as nx
+
+    for name in frame.columns[1:]:
+        known = frame.select(frame["agent_id"], frame[name]).drop_nulls()
+        nx.set_node_attributes(graph, dict(known.iter_rows()), name)
+
+
+def _too_large(size: str, limit: int, advice: str) -> InputError:
+    return InputError(f"this network has {size}, and the limit for networkx is {limit:,}. {advice}")

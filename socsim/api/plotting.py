@@ -1,0 +1,124 @@
+"""Takes from a run's file what each kind of figure needs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from socsim.analysis.distribution_plots import draw_distribution
+from socsim.analysis.line_plots import Groups, draw_lines
+from socsim.analysis.people_plots import draw_grid, draw_network
+from socsim.analysis.plots import Canvas, Panel
+from socsim.api.networks import MOST_NODES_DRAWN, part_to_draw, rebuilt
+from socsim.api.recorded_people import RecordedPeople
+from socsim.engine.microdata.sample import SOURCE_ROW
+from socsim.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from socsim.api.results import Run
+
+MOST_PANELS = 6
+
+
+def plot(run: "Run", kind: str, options: dict[str, Any], axes: Any = None, figure: Any = None) -> Any:
+    """An option that the kind has no use for is refused, and not ignored."""
+    if kind not in KINDS:
+        raise InputError(f"there is no kind of plot '{kind}'. {suggest(kind, KINDS)}")
+    draw, takes = KINDS[kind]
+    for name, value in options.items():
+        if value is not None and name not in takes:
+            others = " or ".join(f"kind='{other}'" for other, (_, own) in KINDS.items() if name in own)
+            raise InputError(f"`{name}` is for {others}. A plot of kind '{kind}' takes: {', '.join(takes)}.")
+    facts = run._facts()
+    title = f"{facts['name']}: {facts['agents']:,} people, {facts['policy']}, seed {facts['seed']}"
+    return draw(run, Canvas(title, axes, figure), *map(options.get, takes))
+
+
+def _lines(run: "Run", canvas: Canvas, metrics: str | Sequence[str] | None, by: str | None) -> Any:
+    facts, rows = run._facts(), run.metrics
+    names = rows["metric"].unique(maintain_order=True).to_list()
+    panels = _panels(facts["figure"], names, [metrics] if isinstance(metrics, str) else metrics, by)
+    if canvas.axes is not None and len(panels) > 1:
+        raise InputError(f"`ax` has room for one panel, and this figure has {len(panels)}. Name one metric.")
+    marks = run.sql("SELECT DISTINCT step FROM events WHERE run_id = ? AND kind LIKE 'change%'", [run.run_id])["step"]
+    if by is None:
+        return draw_lines(canvas, rows.filter(stratum="all"), panels, marks.to_list(), None)
+    rows, sizes = (_strata_of(each, by, facts["scenario"]["record"]["by"]) for each in (rows, run.subgroups))
+    # Sizes are those of step 0, and say nothing of groups that people move between.
+    are_fixed = not facts["tracked"] or by not in RecordedPeople(run, None).changing()
+    effective = dict(sizes.select("stratum", "effective_size").drop_nulls().iter_rows()) if are_fixed else {}
+    groups = Groups(by, dict(sizes.select("stratum", "people").iter_rows()), effective)
+    return draw_lines(canvas, rows, panels, marks.to_list(), groups)
+
+
+def _panels(
+    figure: list[dict[str, Any]], names: list[str], wanted: Sequence[str] | None, by: str | None
+) -> list[Panel]:
+    declared = [Panel(panel["title"], tuple(panel["metrics"]), panel["percent"]).among(names) for panel in figure]
+    if wanted is None and declared and by is None:
+        return declared
+    wanted = wanted or ([name for panel in declared for name in panel.metrics] or names)[:MOST_PANELS]
+    for name in wanted:
+        if name not in names:
+            advice = f"{suggest(name, names)} For a column of people's, give kind='distribution' and `column`."
+            raise InputError(f"this run has no metric '{name}'. {advice}")
+    return [Panel(name, (name,), any(panel.percent and name in panel.metrics for panel in declared)) for name in wanted]
+
+
+def _strata_of(rows: pl.DataFrame, by: str, recorded: list[list[str]]) -> pl.DataFrame:
+    single = [names[0] for names in recorded if len(names) == 1]
+    if by not in single:
+        raise InputError(f"this run has no subgroups by '{by}'. Add it to record.by. {suggest(by, single)}")
+    crossed = [f",{name}=" for names in recorded for name in names[1:]]
+    own = pl.col("stratum").str.starts_with(f"{by}=") & ~pl.col("stratum").str.contains_any(crossed or ["\0"])
+    return rows.filter(own).with_columns(pl.col("stratum").str.strip_prefix(f"{by}="))
+
+
+def _distribution(run: "Run", canvas: Canvas, column: str | None, by: str | None, step: int | None) -> Any:
+    people = RecordedPeople(run, step)
+    if column is None:
+        raise InputError(f"a distribution needs `column`. {suggest('', people.labels)}")
+    source = SOURCE_ROW if SOURCE_ROW in people.labels else None
+    frame = people.read([column, *filter(None, [by, source])])
+    if frame[column].dtype.is_numeric() and not frame[column].is_finite().any():
+        raise InputError(f"nobody has a value of '{column}' at step {people.step}. Choose another column or step.")
+    is_from_table = run.subgroups["effective_size"].is_not_null().any()
+    sources = frame[source or "agent_id"].to_numpy() if is_from_table else None
+    title = f"{column} at step {people.step:,}"
+    return draw_distribution(canvas, frame[column], frame[by] if by else None, sources, title, people.notes())
+
+
+def _network(run: "Run", canvas: Canvas, column: str | None, step: int | None, layer: str | None) -> Any:
+    people = RecordedPeople(run, step) if column or step is not None else None
+    if people and column:
+        people.read([column], [0])  # A misspelt name is refused before the network is made.
+    _, network = rebuilt(run, layer)
+    graph, values, title = part_to_draw(network), None, layer or "Network"
+    notes = [f"A snowball sample of {MOST_NODES_DRAWN:,} of {network.size:,} people."] * (len(graph) < network.size)
+    if people and column:
+        nodes = pl.DataFrame({"agent_id": list(graph)})
+        values = nodes.join(people.read([column], list(graph)), "agent_id", how="left", maintain_order="left")[column]
+        title = f"{f'{layer}: ' if layer else ''}{column} at step {people.step:,}"
+        notes += ["People whose trajectories were not kept are shown as missing."] * bool(people.notes())
+    return draw_network(canvas, graph, values, title, notes)
+
+
+def _grid(run: "Run", canvas: Canvas, column: str | None, step: int | None) -> Any:
+    people = RecordedPeople(run, step)
+    frame = people.read(["x", "y", *filter(None, [column])]) if {"x", "y"} <= set(people.labels) else None
+    if frame is None or not (frame["x"].dtype.is_numeric() and frame["y"].dtype.is_numeric()):
+        raise InputError("a grid needs people with numbers in the columns x and y. For ties, give kind='network'.")
+    if (frame := frame.filter(pl.col("x").is_finite(), pl.col("y").is_finite())).is_empty():
+        raise InputError(f"nobody has a place at step {people.step}. Choose another step.")
+    x, y = (frame[axis].cast(pl.Float64).to_numpy() for axis in "xy")
+    title = f"{column or 'People'} at step {people.step:,}"
+    return draw_grid(canvas, x, y, frame[column] if column else None, title, people.notes())
+
+
+KINDS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "lines": (_lines, ("metrics", "by")),
+    "distribution": (_distribution, ("column", "by", "step")),
+    "network": (_network, ("column", "step", "layer")),
+    "grid": (_grid, ("column", "step")),
+}
+"""How each is drawn, and the options that it takes."""
