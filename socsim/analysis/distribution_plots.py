@@ -10,9 +10,9 @@ import polars as pl
 
 from socsim.analysis import plots
 from socsim.analysis.categories import Categories
-from socsim.analysis.plots import COLOURS, MOST_NAMED_LINES, Canvas, wrapped
+from socsim.analysis.plots import COLOURS, Canvas, wrapped
 
-MOST_BARS = 25
+MOST_BARS = 30
 MOST_BINS = 50
 LEAST_SHARE_WRITTEN = 0.08
 
@@ -49,15 +49,17 @@ def draw_distribution(
         values = values.filter(is_known)
     split = None
     if by is not None:
-        groups = Categories.of(by, MOST_NAMED_LINES)
+        groups = Categories.of(by, MOST_BARS)
         split = Split(by.name, groups, None if sources is None else groups.effective_sizes(sources))
         notes = [*["n is the effective sample size."] * (sources is not None), *notes]
     bars = None if values.dtype.is_numeric() else Categories.of(values, len(COLOURS) if split else MOST_BARS)
     rows = split.labels().values() if split else map(wrapped, bars.labels if bars else ())
-    height = 1.8 + sum(0.17 + 0.15 * len(label.split("\n")) for label in rows)
+    height = 1.8 + sum((0.25 if split else 0.08) + 0.15 * len(label.split("\n")) for label in rows)
+    respondents = len(values) if sources is None else pl.Series(sources).n_unique()
     with canvas.panels((7.0, max(height, 3.0 if bars else 4.0))) as (axes,):
         if bars is None:
-            _draw_histogram(axes, values, split)
+            _draw_numbers(axes, values, split, respondents)
+            notes = [*notes, *["Each histogram is scaled to its own peak, and a line marks its mean."] * bool(split)]
         elif split is None:
             _draw_bars(axes, bars, values.name)
         else:
@@ -69,8 +71,7 @@ def draw_distribution(
 
 def _draw_bars(axes: Any, bars: Categories, name: str) -> None:
     shares = bars.counts() / len(bars.codes)
-    colours = [COLOURS[0] if colour in COLOURS else colour for colour in bars.colours]
-    drawn = axes.barh(range(len(shares)), shares, 0.7, color=colours)
+    drawn = axes.barh(range(len(shares)), shares, 0.7, color=list(map(_plain, bars.colours)))
     axes.bar_label(drawn, [f"{share:.1%}" for share in shares], padding=3)
     axes.margins(x=0.12)
     _label_bars(axes, list(map(wrapped, bars.labels)), name, "share of people")
@@ -97,36 +98,48 @@ def _ink_on(colour: str) -> str:
 
 
 def _label_bars(axes: Any, labels: Sequence[str], name: str, quantity: str) -> None:
-    from matplotlib import ticker
+    _label_rows(axes, labels, name)
+    axes.set_xlabel(quantity)
+    axes.xaxis.set_major_formatter(plots.ticks(percent=True))
 
+
+def _label_rows(axes: Any, labels: Sequence[str], name: str) -> None:
     axes.set_yticks(range(len(labels)), labels, parse_math=False, usetex=False)
-    axes.set(ylim=(len(labels) - 0.45, -0.55), xlabel=quantity, ylabel=wrapped(name))
+    axes.set(ylim=(len(labels) - 0.45, -0.55), ylabel=wrapped(name))
     axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
 
 
-def _draw_histogram(axes: Any, values: pl.Series, split: Split | None) -> None:
+def _draw_numbers(axes: Any, values: pl.Series, split: Split | None, respondents: int) -> None:
+    """Copies of a respondent add no detail, so the bins follow the number of respondents."""
     from matplotlib import ticker
 
     numbers = values.cast(pl.Float64).to_numpy()
-    are_whole = not (numbers % 1).any()
-    people = len(numbers) / (len(split.labels()) if split else 1)
-    edges = _edges(numbers, are_whole, min(math.ceil(math.sqrt(people)) + 5, MOST_BINS // (2 if split else 1)))
+    are_whole, per_histogram = not (numbers % 1).any(), respondents / (len(split.labels()) if split else 1)
+    edges = _edges(numbers, are_whole, min(math.ceil(math.sqrt(per_histogram)) + 5, MOST_BINS))
     if split is None:
         shares = np.histogram(numbers, edges)[0] / len(numbers)
         axes.bar(edges[:-1], shares, np.diff(edges), align="edge", color=COLOURS[0], edgecolor="white", linewidth=0.4)
+        axes.set_ylabel("share of people")
+        axes.yaxis.set_major_formatter(plots.ticks(percent=True))
     else:
-        outlines = []
-        for code in (labels := split.labels()):
-            counts = np.histogram(numbers[split.groups.codes == code], edges)[0]
-            outlines.append(
-                axes.stairs(counts / counts.sum(), edges, **plots.line_style(code, split.groups.labels[code]))
-            )
-        plots.legend_beside(axes, outlines, list(labels.values()), split.column)
-    axes.set(xlabel=wrapped(values.name, 60), ylabel="share of the subgroup" if split else "share of people")
+        _draw_histogram_rows(axes, numbers, edges, split)
+    axes.set_xlabel(wrapped(values.name, 60))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(7, integer=are_whole, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(plots.plain_numbers())
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    axes.xaxis.set_major_formatter(plots.ticks())
+
+
+def _draw_histogram_rows(axes: Any, numbers: np.ndarray, edges: np.ndarray, split: Split) -> None:
+    for row, code in enumerate(labels := split.labels()):
+        own, floor = numbers[split.groups.codes == code], row + 0.4
+        counts, colour = np.histogram(own, edges)[0], _plain(split.groups.colours[code])
+        axes.stairs(floor - 0.8 * counts / counts.max(), edges, baseline=floor, fill=True, color=colour, alpha=0.8)
+        axes.vlines(own.mean(), floor - 0.8, floor, color="black", linewidth=1.2)
+    _label_rows(axes, list(labels.values()), split.column)
+
+
+def _plain(colour: str) -> str:
+    """Rows that have labels need one colour, and grey for those that are not a category."""
+    return COLOURS[0] if colour in COLOURS else colour
 
 
 def _edges(numbers: np.ndarray, are_whole: bool, bins: int) -> np.ndarray:

@@ -8,9 +8,11 @@ from typing import Any
 import polars as pl
 
 from socsim.analysis import plots
-from socsim.analysis.plots import MOST_NAMED_LINES, NO_VALUE, Canvas, Panel, wrapped
+from socsim.analysis.plots import COLOURS, NO_VALUE, OTHERS_COLOUR, Canvas, Panel, wrapped
 
 Legend = tuple[list[Any], list[str]]
+DASHES = ("-", "--", "-.")
+MOST_NAMED_LINES = len(COLOURS) * len(DASHES)
 LETTERS_ACROSS_A_PANEL = 60
 
 
@@ -65,7 +67,7 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     lines, labels = [], []
     for number, key in enumerate(named):
         own = courses.pop(key, rows.clear())
-        style = plots.line_style(number, key) | {"marker": "o" * (len(own) == 1)}
+        style = _style(number, key) | {"marker": "o" * (len(own) == 1)}
         lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), **style)
         labels.append(plots.with_size(key, groups.effective_sizes.get(key)) if groups else wrapped(_in_words(key)))
     for number, own in enumerate(courses.values()):
@@ -76,6 +78,14 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     if not (rows["value"] < 0).any():
         axes.set_ylim(bottom=0)
     return lines, labels
+
+
+def _style(number: int, label: str) -> dict[str, Any]:
+    """People with no value are not a group like the others, so their line stays in the background."""
+    if label == NO_VALUE:
+        return {"color": OTHERS_COLOUR, "linestyle": ":", "linewidth": 1.2, "zorder": 1.5}
+    dashes, colour = divmod(number, len(COLOURS))
+    return {"color": COLOURS[colour], "linestyle": DASHES[dashes], "linewidth": 1.6}
 
 
 def _place_legends(axes: Any, legends: Sequence[Legend], groups: Groups | None) -> None:
@@ -99,17 +109,17 @@ def _in_words(metric: str) -> str:
 
 
 def _quantity(panel: Panel) -> str:
-    """What the metrics have in common, as `share.yes` and `share.no` have `share`."""
-    kinds = {metric.split(".", 1)[0].replace("_", " ") for metric in panel.metrics}
-    return kinds.pop() if len(kinds) == 1 else "share" if panel.percent else "value"
+    if len(panel.metrics) == 1:
+        return panel.metrics[0].replace(".", ": ", 1).replace("_", " ")
+    return "share" if panel.percent else panel.title
 
 
 def _label(axes: Any, panel: Panel, time: str) -> None:
     from matplotlib import dates, ticker
 
-    axes.set(title=wrapped(panel.title, 48), xlabel=time, ylabel=wrapped(_quantity(panel)))
+    axes.set(title=wrapped(panel.title, 48), xlabel=time, ylabel=wrapped(_quantity(panel), 36, 2))
     axes.margins(x=0.01)
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1) if panel.percent else plots.plain_numbers())
+    axes.yaxis.set_major_formatter(plots.ticks(percent=panel.percent))
     if time == "date":
         locator = dates.AutoDateLocator(minticks=3, maxticks=8)
         axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False))

@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from socsim.analysis import plots
 from socsim.analysis.categories import Categories
+from socsim.analysis.layout import layout
 from socsim.analysis.plots import COLOURS, NO_VALUE_COLOUR, Canvas, wrapped
 
 MOST_ARROWS = 300
 MOST_CELLS = 25_000_000
 LEAST_SHARE_OF_CELLS = 0.1
 """Fewer people than this are easier to see as dots."""
-MOST_DOTS_AS_SHAPES = 5_000
+MOST_SHAPES = 5_000
+"""More dots or lines are drawn as pixels, or a PDF would be huge."""
 
 
 @dataclass(frozen=True)
@@ -50,25 +53,23 @@ class Colouring:
             plots.legend_beside(axes, patches, list(map(wrapped, self.categories.labels)), self.name)
         elif self.scale:
             label = wrapped(self.name, 40)
-            axes.figure.colorbar(self.scale, ax=axes, shrink=0.6, label=label, format=plots.plain_numbers())
+            axes.figure.colorbar(self.scale, ax=axes, shrink=0.6, label=label, format=plots.ticks())
 
 
 def draw_network(canvas: Canvas, graph: Any, column: pl.Series | None, title: str, notes: Sequence[str]) -> Any:
     """`column` has a value for each node, in the graph's order. The same graph always gets the same layout."""
     import networkx as nx
 
-    places, colouring = _layout(graph), Colouring.of(column, len(graph))
-    degrees = np.array([degree for _, degree in graph.degree])
-    sizes = np.clip(9000 / len(graph), 10, 90) * np.sqrt((degrees + 1) / (degrees.mean() + 1))
-    ties = max(graph.number_of_edges(), 1)
-    arrows = {"arrows": True, "arrowsize": 7, "node_size": sizes} if graph.is_directed() and ties <= MOST_ARROWS else {}
-    notes = [*notes, "Larger dots have more ties.", *["Direction is not shown."] * (graph.is_directed() and not arrows)]
+    ties = nx.to_scipy_sparse_array(graph, weight=None, dtype=float)
+    ties = ties.maximum(ties.T)
+    places, colouring, degrees = layout(ties), Colouring.of(column, len(graph)), ties.sum(axis=1)
+    sizes = np.clip(12_000 / len(graph), 8, 100) * np.sqrt((degrees + 1) / (degrees.mean() + 1)).clip(0.5, 5)
     with canvas.panels((7.0, 6.0)) as (axes,):
-        look = {"edge_color": "0.4", "width": 0.6, "alpha": float(np.clip(12 / np.sqrt(ties), 0.05, 0.7))}
-        nx.draw_networkx_edges(graph, places, ax=axes, **look, **{"arrows": False, **arrows})
-        x, y = np.array([places[node] for node in graph]).T
-        axes.scatter(x, y, sizes, colouring.colours / 255, edgecolors="white", linewidths=0.4, zorder=3)
-        axes.set(title=wrapped(title, 60), aspect="equal")
+        is_direction_lost = graph.is_directed() != _draw_ties(axes, graph, places, ties, sizes)
+        notes = [*notes, "Larger dots have more ties.", *["Direction is not shown."] * is_direction_lost]
+        axes.scatter(*places.T, sizes, colouring.colours / 255, edgecolors="white", linewidths=0.3, zorder=3)
+        axes.set_title(wrapped(title, 60))
+        axes.set_aspect("equal", adjustable="datalim")
         axes.set_axis_off()
         colouring.explain(axes)
         canvas.caption(axes, notes)
@@ -87,7 +88,7 @@ def draw_grid(
             notes = [*notes, *["White cells are empty."] * (len(x) < picture.size // 4)]
         else:
             size, colours = np.clip(20_000 / len(x), 0.5, 50), colouring.colours / 255
-            axes.scatter(x, y, size, colours, linewidths=0, alpha=0.85, rasterized=len(x) > MOST_DOTS_AS_SHAPES)
+            axes.scatter(x, y, size, colours, linewidths=0, alpha=0.85, rasterized=len(x) > MOST_SHAPES)
             axes.set_aspect("equal", adjustable="datalim")
         axes.set(title=wrapped(title, 60), xlabel="x", ylabel="y")
         colouring.explain(axes)
@@ -95,10 +96,23 @@ def draw_grid(
     return axes
 
 
-def _layout(graph: Any) -> dict[int, np.ndarray]:
+def _draw_ties(axes: Any, graph: Any, places: np.ndarray, ties: Any, sizes: np.ndarray) -> bool:
+    """Whether they were drawn as arrows."""
     import networkx as nx
+    from matplotlib.collections import LineCollection
 
-    return nx.spring_layout(graph.to_undirected(as_view=True), weight=None, seed=1, method="energy", iterations=100)
+    count = graph.number_of_edges()
+    colour = (0.45, 0.45, 0.45, float(np.clip(10 / np.sqrt(count + 1), 0.03, 0.7)))
+    if graph.is_directed() and count <= MOST_ARROWS:
+        arrows = {"edge_color": [colour], "width": 0.6, "arrowsize": 8, "node_size": sizes}
+        nx.draw_networkx_edges(graph, dict(zip(graph, places, strict=True)), ax=axes, **arrows)
+        return True
+    lines = places[np.column_stack(sparse.triu(ties).nonzero())]
+    drawn = LineCollection(
+        list(lines), linewidths=0.6, colors=[colour], rasterized=count > MOST_SHAPES, in_layout=False
+    )
+    axes.add_collection(drawn, autolim=False)
+    return False
 
 
 def _picture(x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> np.ndarray | None:

@@ -8,8 +8,6 @@ from typing import Any
 
 # The palette of Okabe and Ito, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DASHES = ("-", "--", "-.")
-MOST_NAMED_LINES = len(COLOURS) * len(DASHES)
 NO_VALUE, NO_VALUE_COLOUR, OTHERS_COLOUR = "(missing)", "#BBBBBB", "#777777"
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
@@ -86,25 +84,17 @@ def with_size(label: str, effective_size: float | None) -> str:
     return wrapped(label) + ("" if effective_size is None else f" (n = {effective_size:,.0f})")
 
 
-def line_style(number: int, label: str) -> dict[str, Any]:
-    """People with no value are not a group like the others, so their line stays in the background."""
-    if label == NO_VALUE:
-        return {"color": OTHERS_COLOUR, "linestyle": ":", "linewidth": 1.2, "zorder": 1.5}
-    dashes, colour = divmod(number, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": DASHES[dashes % len(DASHES)], "linewidth": 1.6}
-
-
 def legend_beside(axes: Any, handles: Sequence[Any], labels: Sequence[str], title: str | None) -> None:
     """To the right, where it covers no data."""
     place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0, "alignment": "left"}
     axes.legend(handles, labels, title=title and wrapped(title), **place)
 
 
-def plain_numbers() -> Any:
-    """For an axis: 1,500,000, and not 1.5e6."""
+def ticks(*, percent: bool = False) -> Any:
+    """How an axis writes its numbers: 1,500,000 and not 1.5e6, or 5% and not 5.00%."""
     from matplotlib import ticker
 
-    return ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
+    return ticker.FuncFormatter(lambda value, _: f"{100 * value:,.10g}%" if percent else f"{value:,.10g}")
 
 
 def _new_figure() -> Any:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 MOST_NODES, MOST_TIES = 1_000_000, 2_000_000
 """networkx takes some hundreds of bytes for each."""
-MOST_NODES_DRAWN = 1_000
+MOST_NODES_DRAWN, MOST_TIES_DRAWN = 5_000, 200_000
+SAMPLE_DRAWN = 1_000
 NAMED_BY_EACH = 5
 """In a snowball sample. Without a bound, one hub's neighbours could fill it."""
 
@@ -58,7 +59,7 @@ def part_to_draw(network: Network) -> Any:
     """As a networkx graph: everyone, or a snowball sample of a large network with all the ties among them."""
     import networkx as nx
 
-    if network.size <= MOST_NODES_DRAWN:
+    if network.size <= SAMPLE_DRAWN or (network.size <= MOST_NODES_DRAWN and network.edges <= MOST_TIES_DRAWN):
         return network.to_networkx()
     sample = np.array(sorted(_snowball(network)))
     graph = nx.empty_graph(sample.tolist(), nx.DiGraph if network.directed else nx.Graph)
@@ -72,10 +73,10 @@ def _snowball(network: Network) -> set[int]:
     seeds = map(int, np.argsort(-network.degree(), kind="stable"))
     sample: set[int] = set()
     waiting: deque[int] = deque()
-    while len(sample) < MOST_NODES_DRAWN:
+    while len(sample) < SAMPLE_DRAWN:
         candidates = map(int, _neighbours(network, waiting.popleft())) if waiting else islice(seeds, 1)
         new = (person for person in candidates if person not in sample)
-        named = list(islice(new, min(NAMED_BY_EACH, MOST_NODES_DRAWN - len(sample))))
+        named = list(islice(new, min(NAMED_BY_EACH, SAMPLE_DRAWN - len(sample))))
         sample.update(named)
         waiting.extend(named)
     return sample

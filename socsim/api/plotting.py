@@ -9,7 +9,7 @@ from socsim.analysis.distribution_plots import draw_distribution
 from socsim.analysis.line_plots import Groups, draw_lines
 from socsim.analysis.people_plots import draw_grid, draw_network
 from socsim.analysis.plots import Canvas, Panel
-from socsim.api.networks import MOST_NODES_DRAWN, part_to_draw, rebuilt
+from socsim.api.networks import part_to_draw, rebuilt
 from socsim.api.recorded_people import RecordedPeople
 from socsim.engine.microdata.sample import SOURCE_ROW
 from socsim.errors import InputError, suggest
@@ -94,7 +94,7 @@ def _network(run: "Run", canvas: Canvas, column: str | None, step: int | None, l
         people.read([column], [0])  # A misspelt name is refused before the network is made.
     _, network = rebuilt(run, layer)
     graph, values, title = part_to_draw(network), None, layer or "Network"
-    notes = [f"A snowball sample of {MOST_NODES_DRAWN:,} of {network.size:,} people."] * (len(graph) < network.size)
+    notes = [f"A snowball sample of {len(graph):,} of {network.size:,} people."] * (len(graph) < network.size)
     if people and column:
         nodes = pl.DataFrame({"agent_id": list(graph)})
         values = nodes.join(people.read([column], list(graph)), "agent_id", how="left", maintain_order="left")[column]

@@ -11,6 +11,7 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 # Text takes the notebook's own colour, and these are see-through, so they suit a light theme and a dark one.
 RULE = "1px solid rgba(128,128,128,.35)"
+TABLE = "border-collapse:collapse;table-layout:auto;margin:.3em 0;color:inherit;font-size:inherit"
 QUOTATION = "white-space:pre-wrap;margin:.3em 0;padding:.5em .8em;color:inherit;background:rgba(128,128,128,.12)"
 WARNING = "margin:.4em 0;padding:.3em .8em;border-left:4px solid #E69F00;background:rgba(230,159,0,.12)"
 
@@ -45,7 +46,7 @@ class Section:
         parts = [f'<div style="margin:.2em 0">{as_html(sentence)}</div>' for sentence in self.sentences]
         if self.rows:
             lines = "".join(self._html_row(row, "td" if place else "th") for place, row in enumerate(self._cells()))
-            parts.append(f'<table style="border-collapse:collapse;table-layout:auto;margin:.3em 0">{lines}</table>')
+            parts.append(f'<table style="{TABLE}">{lines}</table>')
         if self.quotation:
             parts.append(f'<pre style="{QUOTATION}">{as_html(self.quotation)}</pre>')
         is_open = self.is_always_open or len(self.rows) + self.quotation.count("\n") <= MOST_OPEN_LINES
