@@ -1,35 +1,24 @@
-"""Reads users' tables, as people really save them."""
+"""Reads users' tables, as people really save them.
+
+Each format hands over `Cells`. For text files and sheets that means finding the table in a `Grid` first, between its
+`heading` and its `ending`. Then `values` interprets each wanted column, in the same way whatever the format.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from socsim.errors import InputError
+from socsim.inputs.tables.column import Column
+from socsim.inputs.tables.files import read_file
+from socsim.inputs.tables.frames import take_frame
+from socsim.inputs.tables.request import Request, TableOptions
+from socsim.inputs.tables.table import ReadTable
+from socsim.inputs.tables.values import interpret
 
-@dataclass(frozen=True)
-class TableOptions:
-    """What settles a file that could be read in more than one way."""
-
-    separator: str | None = None
-
-
-@dataclass(frozen=True)
-class ReadTable:
-    """A table, and how it was read."""
-
-    title: str
-    frame: pl.DataFrame
-    headers: Sequence[str]
-
-    def where(self, row: int) -> str:
-        """The place of a row of the frame, for a message."""
-        return f"{self.title}, line {row + 2}"
-
-    def report(self) -> dict[str, Any]:
-        """What `check` shows."""
-        return {"file": self.title, "kind": "table", "rows": self.frame.height, "columns": [], "notes": []}
+__all__ = ["ReadTable", "TableOptions", "read_table"]
 
 
 def read_table(
@@ -40,7 +29,18 @@ def read_table(
     missing: Mapping[str, Sequence[str]] | None = None,
     columns: Collection[str] | None = None,
 ) -> ReadTable:
-    """Read a file or take a frame."""
-    frame = pl.read_csv(source, separator=options.separator or ",") if isinstance(source, Path) else source
-    wanted = {name.lower() for name in (frame.columns if columns is None else columns)}
-    return ReadTable(title, frame.select(name for name in frame.columns if name.lower() in wanted), frame.columns)
+    """Read a file, or take a polars or pandas frame.
+
+    `missing` gives declared codes by column, with "*" for every column. `columns` limits what is read, and names
+    that the table lacks are ignored. An error's place is the `read` key that settles it, if one does.
+    """
+    request = Request(title, options, missing or {}, columns)
+    cells = read_file(source, request) if isinstance(source, Path) else take_frame(source, request)
+    if not cells.height:
+        raise InputError(f"{title} has no rows. Export it again.")
+    read = [Column(name, cells, request) for name in cells.columns]
+    # Each column's text is let go as soon as it has been interpreted.
+    values = [interpret(cells.columns.pop(column.name), column) for column in read]
+    frame = pl.DataFrame(values, height=cells.height)
+    missing_as = {column.name: column.missing_as for column in read}
+    return ReadTable(title, frame, cells.headers, cells.notes, missing_as, cells.place_of)
