@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from socsim.cli.data_summaries import print_inputs, print_opinions, print_subgroups
 from socsim.cli.next_steps import Invocation, nearby, next_steps
 from socsim.cli.tables import print_columns, say
 
@@ -39,9 +40,12 @@ def print_check(found: Mapping[str, Any]) -> None:
     """A scenario's people, policies and cost."""
     say(f"{found['name']} is valid: world {found['world']}, {found['agents']:,} people, {found['steps']:,} steps.")
     say(f"They make {found['edges']:,} pairs in contact, and take about {found['memory_bytes'] / 2**20:,.0f} MiB.")
+    print_inputs(found)
     say("\nPeople")
-    counts = [*found["attributes"].items(), ("(minds)", found["minds"])]
-    print_columns((name, _some_counts(each)) for name, each in counts)
+    names, missing = dict.fromkeys([*found["attributes"], *found["missing"]]), found["missing"]
+    counts = [(name, _some_counts(found["attributes"].get(name, {}), missing.get(name, 0))) for name in names]
+    print_columns([*counts, ("(minds)", _some_counts(found["minds"], 0))])
+    print_subgroups(found["subgroups"])
     if found["policies"]:
         say("\nPolicies, and whom they match at the start")
         print_columns((name, f"matches {each['people']:,} people") for name, each in found["policies"].items())
@@ -53,6 +57,7 @@ def print_run(result: "Run", summary: Mapping[str, Any], invocation: Invocation)
     size = f"{summary['agents']:,} people, {summary['steps']:,} steps, {summary['seconds']:,.1f} s"
     say(f"\n{summary['name']} ({summary['policy']}, seed {summary['seed']}): {size}\n")
     _print_metrics(result, summary["final"])
+    print_opinions(result.sql("SELECT * FROM subgroups WHERE run_id = ?", [result.run_id]).to_dicts())
     parts = ", ".join(f"{part} {seconds:,.1f} s" for part, seconds in summary["timing"].items())
     facts = [*_model_lines(result, summary), ("Time", parts), ("Digest", summary["digest"])]
     print_columns([*facts, ("File", nearby(summary["file"])), ("Figure", nearby(summary["figure"]))], indent="")
@@ -135,11 +140,11 @@ def _money(amount: float) -> str:
     return f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.5f}"
 
 
-def _some_counts(counts: Mapping[str, int]) -> str:
+def _some_counts(counts: Mapping[str, int], missing: int) -> str:
     shown = [f"{label}: {count:,}" for label, count in counts.items()]
     if len(shown) > MOST_LABELS_SHOWN:
         shown[MOST_LABELS_SHOWN:] = [f"and {len(shown) - MOST_LABELS_SHOWN} more"]
-    return "; ".join(shown)
+    return "; ".join(shown + [f"(missing): {missing:,}"] * bool(missing))
 
 
 def _number(value: float | None) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pydantic
 
-from socsim.engine.grouping import cross
+from socsim.engine.grouping import cross, labels_of
 from socsim.engine.labelled import Labelled, text_of
 from socsim.engine.params import Label, MistakeError, Settings
 from socsim.engine.people import MOST_CATEGORIES, People
@@ -70,7 +70,7 @@ class Distribution(Settings):
         groups = cross(categories, people.size)
         table = np.ones((len(groups), len(labels)))
         for group in np.flatnonzero(np.bincount(groups.codes)):
-            path = tuple(each.labels[code] for each, code in zip(categories, groups.members[group], strict=True))
+            path = labels_of(categories, groups.members[group])
             if path not in lines:
                 raise InputError(f"there is no line for {' and '.join(path)}. Add one.", place)
             table[group] = [lines[path].get(label, 0.0) for label in labels]

@@ -47,6 +47,11 @@ def cross(categories: Sequence[Labelled], rows: int) -> Groups:
     return Groups(codes, members)
 
 
+def labels_of(categories: Sequence[Labelled], codes: np.ndarray) -> tuple[str, ...]:
+    """What one of the `members` of some crossed categories stands for."""
+    return tuple(each.labels[code] for each, code in zip(categories, codes, strict=True))
+
+
 def tally(codes: np.ndarray, count: int, groups: Optional = None, lines: int = 1, among: Optional = None) -> np.ndarray:
     """How many rows have each code: a line for each group and a column for each code."""
     if groups is None and among is None and count <= 8:

@@ -5,7 +5,7 @@ They nest their parts and use no WITH, which DuckDB 1.4 cannot read back from a 
 
 from collections.abc import Sequence
 
-from socsim.engine.labelled import raw
+from socsim.engine.labelled import UNCERTAIN_TRUTH, raw
 from socsim.store.connection import quoted
 from socsim.store.packing import PEOPLE_PER_ROW
 from socsim.store.schema import sql_type
@@ -98,7 +98,9 @@ def _shown(track: Track, number: int, stored: str) -> str:
     """From the stored whole number to what the user wrote. Labels are looked up, so they never become SQL."""
     if track.labels is not None:
         labels = f"SELECT n.labels FROM _columns n, {THE_RUN} w WHERE n.run_id = w.run AND n.column_id = {number}"
-        return f"({labels})[{stored} + 1] AS {quoted(track.name)}"
+        return (
+            f"({labels})[{stored} + 1]{'::BOOLEAN' * (tuple(track.labels) == UNCERTAIN_TRUTH)} AS {quoted(track.name)}"
+        )
     kind = sql_type(raw(track.values).dtype)
     through = {"FLOAT": "::INTEGER::BIT", "DOUBLE": "::BIGINT::BIT"}.get(kind, "")
     value = f"({stored}){through}::{kind}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from socsim.engine.grouping import cross
+from socsim.engine.grouping import cross, labels_of
 from socsim.engine.labelled import MISSING
 from socsim.engine.people import People
 from socsim.errors import InputError, Place, suggest
@@ -38,7 +38,7 @@ class Margin:
         groups, positions = cross(categories, rows.size), {key: number for number, key in enumerate(targets)}
         codes = np.full(len(groups), len(targets))
         for group in np.flatnonzero(np.bincount(groups.codes, weights)):
-            key = tuple(each.labels[code] for each, code in zip(categories, groups.members[group], strict=True))
+            key = labels_of(categories, groups.members[group])
             if key in positions:
                 codes[group] = positions[key]
             elif MISSING not in key:

@@ -35,15 +35,13 @@ def sample_households(
 def _copies(expected: np.ndarray, total: int, seed: int) -> np.ndarray:
     """Each unit as often as expected, rounded up or down at random, so that the sampling adds next to no error.
 
-    The fractions are laid end to end in a random order, and a unit gets one more where a whole number falls in its own.
+    Which are rounded up is settled by Pareto sampling (Rosen 1997): by the odds of their fraction against their luck.
     """
     counts = np.floor(expected + 1e-9).astype(np.int64)
     if left := total - int(counts.sum()):
-        order = shuffle(stream_key(seed, "rows"), len(expected))
-        fractions = np.maximum(expected - counts, 0)[order]
-        ends = np.cumsum(fractions)
-        marks = (np.arange(left) + Draw(stream_key(seed, "first row"), 1).uniform()) * (ends[-1] / left)
-        np.add.at(counts, order[np.searchsorted(ends, marks, "right").clip(max=np.flatnonzero(fractions)[-1])], 1)
+        fractions, luck = np.maximum(expected - counts, 0), Draw(stream_key(seed, "rows"), len(expected)).uniform()
+        odds = fractions / (1 - fractions) * (1 - luck) / (luck + 2.0**-53)
+        counts[odds >= np.partition(odds, -left)[-left]] += 1
     return np.repeat(np.arange(len(counts), dtype=np.uint32), counts)[shuffle(stream_key(seed, "places"), total)]
 
 

@@ -1,5 +1,6 @@
 """Finds the person that each node of a network stands for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,11 +24,13 @@ class Joined:
     """Each person's."""
     person_of: np.ndarray
     """For each node."""
+    table_ids: pl.Series | None = None
+    """Those of the whole table, if `where` left some out. Their nodes are not unmatched."""
 
     @classmethod
     def by_id(cls, title: str, graph: Graph, ids: pl.Series, place: Place) -> "Joined":
         """Refuse a network that has nobody of the population in it."""
-        joined = cls(title, graph, ids, people_of(graph.nodes["id"], ids))
+        joined = cls(title, graph, ids, _best_match(graph.names(), ids))
         if (joined.person_of == NOBODY).all():
             problem = f"no node of {title} ({_some(graph.nodes['id'])}) is in the column '{ids.name}' ({_some(ids)})."
             raise InputError(f"{problem} Name the column that holds the nodes' ids in population.id.", place)
@@ -47,7 +50,10 @@ class Joined:
         """The nodes that are nobody, and the people who are no node."""
         is_node = np.zeros(len(self.ids), bool)
         is_node[self.person_of[self.person_of != NOBODY]] = True
-        return self.graph.nodes["id"].filter(self.person_of == NOBODY), self.ids.filter(~is_node)
+        row_of = self.person_of
+        if self.table_ids is not None:
+            row_of = _best_match(self.graph.names(), self.table_ids.drop_nulls().unique())
+        return self.graph.nodes["id"].filter(row_of == NOBODY), self.ids.filter(~is_node)
 
     def warnings(self) -> list[str]:
         """Names the ids that found no match."""
@@ -60,7 +66,12 @@ class Joined:
         ]
 
 
-def people_of(nodes: pl.Series, ids: pl.Series) -> np.ndarray:
+def _best_match(names: Sequence[pl.Series], ids: pl.Series) -> np.ndarray:
+    """Some formats give a node a label as well as an id, and a table may hold either."""
+    return max((_people_of(each, ids) for each in names), key=lambda found: np.count_nonzero(found != NOBODY))
+
+
+def _people_of(nodes: pl.Series, ids: pl.Series) -> np.ndarray:
     """For each node the position of its id among the people's, which are distinct."""
     nodes, ids = _comparable(nodes, ids)
     if nodes.equals(ids):
@@ -74,15 +85,15 @@ def people_of(nodes: pl.Series, ids: pl.Series) -> np.ndarray:
     )
 
 
-def likely_id(frame: pl.DataFrame, nodes: pl.Series) -> str | None:
+def likely_id(frame: pl.DataFrame, graph: Graph) -> str | None:
     """The column called id, or else the first whose distinct values are mostly nodes."""
     for name in frame.columns:
         if name.lower() == "id":
             return name
     for column in frame:
         if column.n_unique() == len(column) and not column.null_count():
-            matched = np.count_nonzero(people_of(nodes, column) != NOBODY)
-            if 2 * matched > min(len(column), len(nodes)):
+            matched = np.count_nonzero(_best_match(graph.names(), column) != NOBODY)
+            if 2 * matched > min(len(column), graph.nodes.height):
                 return column.name
     return None
 

@@ -1,7 +1,7 @@
 """Brings a scenario's table and network files together, and settles how many people there are."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -84,10 +84,12 @@ class _Loading:
             id_column: str | None = frame.columns[0]
         else:
             frame = self._table()
-            id_column = population.id or (likely_id(frame, self._nodes["id"]) if self._joins_by_id else None)
+            id_column = population.id or (self._likely_id(frame) if self._joins_by_id else None)
         sample = self._preparation.sample(frame, id_column or "id")
         size, notes = self._size(sample), self._preparation.warnings
         joined = self._join(self._ids(frame, id_column, sample, size, notes)) if self._graphs else {}
+        if id_column is not None and joined and sample.rows.size < frame.height:
+            joined = {name: replace(each, table_ids=frame[id_column]) for name, each in joined.items()}
         return Data(size, sample, joined, self._preparation.selection, self._tables.reports, notes)
 
     @property
@@ -104,6 +106,9 @@ class _Loading:
         as_text = [each.with_columns(pl.col(pl.Enum).cast(pl.String)) for each in frames]
         return pl.concat(as_text, how="diagonal_relaxed").unique("id", keep="first", maintain_order=True)
 
+    def _likely_id(self, frame: pl.DataFrame) -> str | None:
+        return likely_id(frame, next(iter(self._graphs.values())))
+
     def _table(self) -> pl.DataFrame:
         population, needed = self._population, self._preparation.columns_needed()
         read = partial(self._tables.read, PLACE, population.origin, population.reading)
@@ -113,7 +118,7 @@ class _Loading:
 
     def _with_id(self, needed: list[str], frame: pl.DataFrame) -> pl.DataFrame:
         """Every column is read, to find the ids, and the run's file gets only those that are used."""
-        id_column = likely_id(frame, self._nodes["id"])
+        id_column = self._likely_id(frame)
         return frame.select(name for name in frame.columns if name in needed or name == id_column)
 
     def _size(self, sample: Sample) -> int:

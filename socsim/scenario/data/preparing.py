@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from socsim.engine.expressions import Expression
-from socsim.engine.grouping import cross
+from socsim.engine.grouping import cross, labels_of
 from socsim.engine.labelled import MISSING
 from socsim.engine.microdata.margins import CountTable
 from socsim.engine.microdata.raking import Margin, Targets
@@ -148,10 +148,7 @@ class Preparation:
         groups = cross(categories, len(numbers))
         totals = np.bincount(groups.codes, self._tables.weights(frame[table.weight], numbers, place))
         targets = {
-            tuple(each.labels[code] for each, code in zip(categories, groups.members[group], strict=True)): totals[
-                group
-            ]
-            for group in np.unique(groups.codes)
+            labels_of(categories, groups.members[group]): float(totals[group]) for group in np.unique(groups.codes)
         }
         if any(MISSING in key for key in targets):
             problem = f"some rows of {self._tables.title(place)} have a count and no group, as a total would."
