@@ -20,8 +20,7 @@ def print_inputs(found: Mapping[str, Any]) -> None:
         kept = f"\n`where` keeps {where['kept']:,} of {where['rows']:,} rows."
         say(kept + missing * bool(where["skipped_as_missing"]))
     if raking := found["raking"]:
-        moved = f"by factors from {raking['least_factor']:.2f} to {raking['most_factor']:.2f}"
-        say(f"\nRaking took {raking['rounds']:,} rounds, and moved weights {moved}.")
+        say(f"\nRaking moved weights by factors from {raking['least_factor']:.2f} to {raking['most_factor']:.2f}.")
         shares = ("target", "before", "after")
         rows = [(each["margin"], each["group"], *(f"{each[key]:.2%}" for key in shares)) for each in raking["groups"]]
         _print_some(("margin", "group", *shares), rows, (False, False, True, True, True))
