@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from socsim.analysis.plots import Panel
     from socsim.api.checking import check
+    from socsim.api.decider import Decider
     from socsim.api.interviewing import interview
     from socsim.api.model import Model
     from socsim.api.repeating import replay, resume
     from socsim.api.results import Run, open
     from socsim.api.running import run
+    from socsim.api.starting import new
     from socsim.engine.characters import Character, Moment
     from socsim.engine.decision import Decision, Speech
     from socsim.engine.measures import Count, Gini, Mean, Sum, Tally
@@ -24,15 +26,18 @@ if TYPE_CHECKING:
     from socsim.game_master.apps.app import App
     from socsim.minds.generative.components import Component
     from socsim.scenario.catalogue import catalogue
+    from socsim.scenario.json_schema import schema
 
 _NAMES_IN = {
     "analysis.plots": ("Panel",),
     "api.checking": ("check",),
+    "api.decider": ("Decider",),
     "api.interviewing": ("interview",),
     "api.model": ("Model",),
     "api.repeating": ("replay", "resume"),
     "api.results": ("Run", "open"),
     "api.running": ("run",),
+    "api.starting": ("new",),
     "engine.characters": ("Character", "Moment"),
     "engine.decision": ("Decision", "Speech"),
     "engine.measures": ("Count", "Gini", "Mean", "Sum", "Tally"),
@@ -43,12 +48,14 @@ _NAMES_IN = {
     "game_master.apps.app": ("App",),
     "minds.generative.components": ("Component",),
     "scenario.catalogue": ("catalogue",),
+    "scenario.json_schema": ("schema",),
 }
 
 __all__ = [
-    "App", "CapReachedError", "Character", "Column", "Component", "Count", "Decision", "Gini", "InputError", "Mean",
-    "Model", "ModelError", "Moment", "Panel", "Param", "Params", "Run", "Scalar", "SocsimError", "Speech", "Sum",
-    "Table", "Tally", "World", "catalogue", "check", "interview", "open", "replay", "resume", "run",
+    "App", "CapReachedError", "Character", "Column", "Component", "Count", "Decider", "Decision", "Gini",
+    "InputError", "Mean", "Model", "ModelError", "Moment", "Panel", "Param", "Params", "Run", "Scalar",
+    "SocsimError", "Speech", "Sum", "Table", "Tally", "World", "catalogue", "check", "interview", "new", "open",
+    "replay", "resume", "run", "schema",
 ]  # fmt: skip
 
 

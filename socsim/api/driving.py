@@ -14,6 +14,7 @@ from socsim.api.progress import Progress
 from socsim.api.results import Run
 from socsim.engine.checkpoint import capture, changing_arrays
 from socsim.errors import CapReachedError, SocsimError
+from socsim.inputs.own_code import OwnCodeError
 from socsim.store.writer import Writer
 
 WORK_PER_CHECKPOINT = 40
@@ -74,13 +75,13 @@ class Driver:
                 _collecting_rarely(bool(self.model._simulation.minds.remembering)),
             ):
                 self._step_to_the_end()
-            digest = self.model.digest
+            digest, doubts = self.model.digest, self.model.warnings
         except BaseException as error:
             self._stop(error)
             if _is_interrupt(error):
                 raise KeyboardInterrupt from None
             raise
-        self._finish("complete", digest=digest)
+        self._finish("complete", doubts, digest=digest)
         return Run(self.writer.path)
 
     def _step_to_the_end(self) -> None:
@@ -118,20 +119,25 @@ class Driver:
         status = (
             "interrupted" if _is_interrupt(error) else "stopped" if isinstance(error, CapReachedError) else "failed"
         )
+        doubts: list[str] = []
+        with suppress(OwnCodeError):
+            doubts = self.model.warnings
         with suppress(SocsimError):  # On a full disk this fails too, and the first error is the one to tell.
-            self._finish(status, error=str(error) or type(error).__name__)
+            self._finish(status, doubts, error=str(error) or type(error).__name__)
         higher = f" --set llm.{error.key}=N" if isinstance(error, CapReachedError) else ""
         usage, path = self.model._voices.budget.usage, self.writer.path
+        advice = f"To go on: socsim resume {path}{higher}"
+        if isinstance(error, OwnCodeError):  # Corrected code makes another run, so this one cannot be resumed with it.
+            advice = "Correct the code, and run it again."
         self.shown.note(
             f"{status.capitalize()}, after {usage.calls:,} calls ({usage.failed:,} failed), {usage.cached:,} cache "
-            f"hits and {usage.tokens:,} tokens. {path} holds the steps up to {self.writer.steps_written}.\n"
-            f"To go on: socsim resume {path}{higher}"
+            f"hits and {usage.tokens:,} tokens. {path} holds the steps up to {self.writer.steps_written}.\n{advice}"
         )
         if isinstance(error, SocsimError):
             error.path = path
 
-    def _finish(self, status: str, **facts: str) -> None:
-        self.writer.write({"status": status, "warnings": [*self.warnings, *self.model.warnings], **facts})
+    def _finish(self, status: str, doubts: Sequence[str], **facts: str) -> None:
+        self.writer.write({"status": status, "warnings": [*self.warnings, *doubts], **facts})
 
     def _spending(self) -> dict[str, Any]:
         usage = dataclasses.asdict(self.model._voices.budget.usage)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from socsim.api.display.runs import model_page
 from socsim.api.progress import Progress
 from socsim.engine.mesa_model import MesaModel
 from socsim.game_master.attached import attachment_warnings
@@ -58,9 +59,14 @@ class Model(MesaModel):
     def warnings(self) -> list[str]:
         """Reasons, found so far, to doubt the model's part in the result."""
         voiced = any(choice.kind != "rule" for choice in self._plan.scenario.minds)
+        with self._plan.source.locating():
+            doubts = self.world.doubts() or []
         if voiced and not any(self._voices.heard.values()) and self.steps:
-            return [
-                "No model was asked anything: no decision was posed to anyone whom a model voices.",
-                *self.world.doubts(),
-            ]
-        return self._voices.warnings() + attachment_warnings(self._simulation) + self.world.doubts()
+            return ["No model was asked anything: no decision was posed to anyone whom a model voices.", *doubts]
+        return [*self._voices.warnings(), *attachment_warnings(self._simulation), *doubts]
+
+    def __repr__(self) -> str:
+        return f"<{model_page(self).title}, at step {self._simulation.step}>"
+
+    def _repr_html_(self) -> str:
+        return model_page(self).html()

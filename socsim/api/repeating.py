@@ -14,7 +14,7 @@ from socsim.api.results import Run
 from socsim.api.running import review, versions
 from socsim.errors import InputError, SocsimError
 from socsim.llm.recording import NotRecordedError
-from socsim.scenario.stored import Stored, plan_to_replay, plan_to_resume, require_changeable
+from socsim.scenario.stored import OwnWorld, Stored, plan_to_replay, plan_to_resume, require_changeable
 from socsim.store.checkpoints import read_checkpoint
 from socsim.store.claim import claimed
 from socsim.store.recorded import Difference, first_difference, first_difference_in_tables, read_recording
@@ -27,13 +27,13 @@ def resume(
     *,
     steps: int | None = None,
     set: Mapping[str, Any] | None = None,
-    world: str | None = None,
+    world: OwnWorld | None = None,
     progress: bool = True,
 ) -> Run:
     """Carry a run on in its own file, to the same result as if it had never stopped. A finished run is left as it is.
 
     `steps` is a new total, and extends a finished run. `set` may change caps, prices and how servers are reached.
-    `world` names the code of a world that is not built in, for a run that was made elsewhere.
+    `world` is the class of a run that was given one, or the file of a world's code for a run that was made elsewhere.
     """
     result, changes = Run(path), {**(set or {}), **({} if steps is None else {"steps": steps})}
     facts = result._facts()
@@ -45,7 +45,7 @@ def resume(
         return _prepare(Path(path).expanduser(), changes, world, Progress(progress)).drive()
 
 
-def replay(path: str | Path, *, world: str | None = None, progress: bool = True) -> dict[str, Any]:
+def replay(path: str | Path, *, world: OwnWorld | None = None, progress: bool = True) -> dict[str, Any]:
     """Repeat a run from its file's own answers, with no model, cache or network, and change nothing.
 
     Returns what `socsim replay --json` prints: `matches`, and otherwise `first_difference` with its `step`.
@@ -74,7 +74,7 @@ def replay(path: str | Path, *, world: str | None = None, progress: bool = True)
     }
 
 
-def _prepare(path: Path, changes: Mapping[str, Any], world: str | None, shown: Progress) -> Driver:
+def _prepare(path: Path, changes: Mapping[str, Any], world: OwnWorld | None, shown: Progress) -> Driver:
     """Bring a model to the file's last step."""
     clock, result = Clock(), Run(path)
     facts = result._facts()
@@ -155,6 +155,6 @@ def _follow(model: Model, result: Run, last: int, shown: Progress, from_start: b
 
 
 def _changed_versions(facts: Mapping[str, Any]) -> list[str]:
-    then, now = facts["versions"], versions()
+    then, now = facts["versions"], versions(facts["world"])
     changed = [f"{name} {then[name]} (now {now[name]})" for name in now if then.get(name, now[name]) != now[name]]
     return [f"The run was made with {', '.join(changed)}."] if changed else []

@@ -8,6 +8,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, Unpack
 
+from socsim.analysis.plots import Panel
 from socsim.api.driving import Clock, Driver
 from socsim.api.model import Model
 from socsim.api.progress import Progress
@@ -21,8 +22,10 @@ from socsim.scenario.source import Given
 from socsim.scenario.stored import remember_origin
 from socsim.store import files
 from socsim.store.claim import claimed
+from socsim.worlds.registry import packages_offering
 
 PACKAGES = ("socsim", "mesa", "numpy", "numba", "polars", "duckdb", "torch", "transformers", "vllm")
+MOST_OWN_PANELS = 4
 
 
 def run(scenario: Given, *, out: str | Path | None = None, progress: bool = True, **options: Unpack[Options]) -> Run:
@@ -53,15 +56,21 @@ def review(model: Model) -> list[str]:
     return review_conditions(plan, simulation) + PolicyReview(plan, plan.policy, simulation).warnings()
 
 
-def versions() -> dict[str, str]:
+def versions(world: str) -> dict[str, str]:
     """Of Python, and of the installed packages that a result can depend on."""
     packages = {name: found.version for name in PACKAGES for found in distributions(name=name)}
-    return {"python": platform.python_version()} | packages
+    return {"python": platform.python_version()} | packages | packages_offering(world)
 
 
 def _default_path(plan: Plan) -> Path:
     policy = [] if plan.policy == BASELINE else [plan.policy]
     return files.default_path(plan.scenario.name, *policy, f"seed{plan.scenario.seed}")
+
+
+def _figure(plan: Plan) -> list[Panel]:
+    """Where a world declares none, the first metrics are drawn, and the scenario's own come first among those."""
+    own = [Panel(name, (name,)) for name in plan.scenario.record.metrics][:MOST_OWN_PANELS]
+    return [*plan.world.figure, *own] if plan.world.figure else []
 
 
 def _opening_facts(plan: Plan) -> dict[str, Any]:
@@ -75,8 +84,8 @@ def _opening_facts(plan: Plan) -> dict[str, Any]:
         "agents": scenario.population.size,
         "steps": scenario.steps,
         "scenario": json.dumps(plan.resolved(), ensure_ascii=False),
-        "versions": json.dumps(versions()),
+        "versions": json.dumps(versions(scenario.world)),
         "input_hashes": json.dumps(plan.input_hashes()),
-        "figure": json.dumps([dataclasses.asdict(panel) for panel in plan.world.figure]),
+        "figure": json.dumps([dataclasses.asdict(panel) for panel in _figure(plan)]),
         "started": dt.datetime.now(dt.UTC).replace(tzinfo=None),
     }

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import socsim
-from socsim.cli.next_steps import Invocation, program_name
+from socsim.cli.next_steps import Invocation, first_steps, program_name
 from socsim.errors import InputError, SocsimError
 
 app = typer.Typer(
@@ -72,10 +72,27 @@ def _before_any(
 
 @app.command("list")
 def list_bundled(as_json: Json = False) -> None:
-    """List the bundled scenarios, worlds and rulebooks."""
+    """List the bundled scenarios, worlds and rulebooks, and the worlds of installed packages."""
     from socsim.cli import summaries
 
     (summaries.print_json if as_json else summaries.print_catalogue)(socsim.catalogue())
+
+
+@app.command()
+def new(name: Annotated[str, typer.Argument(metavar="NAME", help="The folder to make.")]) -> None:
+    """Start a world of your own: make a folder with a scenario, a small world in Python and a test."""
+    folder = socsim.new(name)
+    typer.echo(f"Made {folder}. The rules are in world.py, and the people and policies in scenario.yaml. Try next:")
+    for purpose, command in first_steps(folder):
+        typer.echo(f"  # {purpose}\n  {command}")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, with which editors complete and check them."""
+    from socsim.cli import summaries
+
+    summaries.print_json(socsim.schema())
 
 
 @app.command()

@@ -53,6 +53,22 @@ def next_steps(result: "Run", summary: Mapping[str, Any], invocation: Invocation
         yield "One person's story", f'{query} "SELECT * FROM history({summary["run_id"]}, 0)"'
 
 
+def first_steps(folder: Path) -> Iterator[tuple[str, str]]:
+    """What to try in a folder that `new` has made."""
+    scenario, test = (_as_argument(folder / file) for file in ("scenario.yaml", "test_world.py"))
+    yield "Run it", f"{program_name()} run {scenario}"
+    yield (
+        "The same people and the same luck, under a policy",
+        f"{program_name()} run {scenario} --policy warn-the-young",
+    )
+    yield "See what a language model would be asked", f"{program_name()} check {scenario} --mind archetype"
+    yield "Test the world", f"{shlex.quote(nearby(sys.executable))} {test}"
+
+
+def _as_argument(path: Path) -> str:
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+
+
 def program_name() -> str:
     """How to call socsim again. After `make run` it is in an environment that is not on the PATH."""
     started_as = sys.argv[0]

@@ -1,14 +1,17 @@
 """The only module that touches Mesa, whose next major version changes much."""
 
 import math
+import warnings
 from functools import partial
 from typing import Any
-
-import mesa
 
 from socsim.engine.checkpoint import Checkpoint, restore
 from socsim.engine.labelled import Labelled
 from socsim.engine.simulation import Simulation, StepReport
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "IProgress not found")  # In a notebook, of a progress bar that is never shown.
+    import mesa
 
 
 class Individual(mesa.Agent):

@@ -15,6 +15,7 @@ from socsim.engine.digest import chain_events, chain_metrics, digest_of
 from socsim.engine.journal import Answered, Happening, Journal
 from socsim.engine.labelled import Labelled, raw, require_valid_codes
 from socsim.engine.network import Network
+from socsim.engine.own_metrics import OwnMetric
 from socsim.engine.people import People
 from socsim.engine.policies import Change
 from socsim.engine.schedule import Schedule
@@ -38,6 +39,7 @@ class Setup:
     calendar: Calendar | None = None
     rewordings: Mapping[str, Rewording] = field(default_factory=dict)
     record_by: Sequence[Sequence[str]] = ()
+    own_metrics: Sequence[OwnMetric] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Simulation:
         self._create_state()
         self._word_decisions()
         self.schedule.check(self.people, self.protected_columns)
+        for metric in setup.own_metrics:
+            metric.check(self.people)
         set_by_changes = [name for change in self.schedule.changes for name in self.schedule.columns_set_by(change)]
         self.changing = {*self.columns, *set_by_changes}
         for name in set(self.attributes) - self.changing:
@@ -146,8 +150,8 @@ class Simulation:
         self.world.observe()
         for mind in self.minds.remembering.values():
             mind.settle()
-        for name in self.columns:
-            require_valid_codes(self.declared[name])
+        self._require_valid_codes()
+        self._measure_own()
         calendar, changes = self.setup.calendar, self.schedule.changes
         report = StepReport(
             step=self.step,
@@ -161,6 +165,22 @@ class Simulation:
         self.metrics_so_far = chain_events(chain_metrics(self.metrics_so_far, report.metrics), report.events)
         self.metrics, self.journal.answered, self.journal.events = {}, [], []
         return report
+
+    def _require_valid_codes(self) -> None:
+        for name in self.columns:
+            try:
+                require_valid_codes(self.declared[name])
+            except IndexError as error:
+                raise InputError(f"step {self.step} wrote to `{name}.codes`. {error}", ("world",)) from error
+
+    def _measure_own(self) -> None:
+        """The scenario's own metrics go first, since they are what its author came for."""
+        own = {}
+        for metric in self.setup.own_metrics:
+            if metric.name in self.metrics:
+                raise InputError(f"the world already measures '{metric.name}'. Choose another name.", metric.place)
+            own[metric.name] = metric.measure(self.people, self.subgroups(), self.declared.get("present"))
+        self.metrics = own | self.metrics
 
     def _create_state(self) -> None:
         for name, declaration in self.setup.world.declarations(self.params).items():

@@ -1,5 +1,6 @@
 """The base of every world: what it may declare and override, and what the engine does for its individuals."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
@@ -38,6 +39,20 @@ class World(Crowd):
     """The attributes that make a persona where a scenario names none. None means all of `population.attributes`."""
     needs_referee: ClassVar[bool] = False
     """Whether individuals' words are read by the game master's model."""
+
+    def __init_subclass__(cls) -> None:
+        """Slips that would only show deep inside the engine are refused here, on the class's own line."""
+        if not (isinstance(cls.Params, type) and issubclass(cls.Params, parameters.Params)):
+            raise TypeError(f"Write the parameters of {cls.__name__} as `class Params(socsim.Params):`.")
+        if not isinstance(cls.figure, tuple | list) or not all(isinstance(each, Panel) for each in cls.figure):
+            raise TypeError("`figure` is a tuple of panels, as in `figure = (socsim.Panel(title, metrics),)`.")
+        for name, member in vars(cls).items():
+            if isinstance(member, Declared) and hasattr(World, name):
+                raise TypeError(f"{cls.__name__} declares '{name}', which every world has. Rename it.")
+            if name == "__init__" and not _takes(member, "self", "simulation"):
+                raise TypeError(f"socsim makes each {cls.__name__} itself. Set it up in `start`, not in `__init__`.")
+            if name in ("start", "step", "observe", "doubts") and not _takes(member, "self"):
+                raise TypeError(f"Write `def {name}(self):` in {cls.__name__}, with no other arguments.")
 
     def start(self) -> None:
         """Set up the starting state, which is step 0."""
@@ -173,8 +188,6 @@ class World(Crowd):
         for owner in reversed(cls.__mro__):
             for name, member in vars(owner).items():
                 if isinstance(member, Declared):
-                    if hasattr(World, name):
-                        raise TypeError(f"{cls.__name__} declares '{name}', which every world has. Rename it.")
                     found[name] = member.declare(params) if isinstance(member, from_params) else member
                     found[name].name = name
         return found
@@ -186,3 +199,11 @@ class World(Crowd):
                 f"Scalar or Table, or name it '_{name}' if it can always be rebuilt from what is declared."
             )
         super().__setattr__(name, value)
+
+
+def _takes(method: Any, *arguments: str) -> bool:
+    try:
+        inspect.signature(method).bind(*arguments)
+    except TypeError:
+        return False
+    return True

@@ -1,8 +1,6 @@
 """The user's files that a scenario names: further YAML, data and Python code. Each is hashed for the run's record."""
 
 import hashlib
-import importlib.util
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +11,8 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from socsim.errors import InputError, Place, suggest
+from socsim.inputs.own_classes import class_named, hash_of_class, title_of_class
+from socsim.inputs.own_code import OwnCodeError, import_file
 from socsim.inputs.text import read_text
 from socsim.inputs.yaml_text import read_yaml, where_in
 
@@ -34,6 +34,8 @@ class YamlFile:
         """Put this file, the line and the key in front of any mistake that is found inside."""
         try:
             yield
+        except OwnCodeError:
+            raise
         except InputError as error:
             raise InputError(f"{where_in(self.title, self.lines, error.place)}: {error}") from None
 
@@ -49,6 +51,7 @@ class OwnFiles:
         self.kept: dict[str, Sequence[Any]] = {}
         """The frames that were read from tables and networks, by the key that names them."""
         self._unhashed: list[Path] = []
+        self._given: type | None = None
 
     def read(self, name: str | Path, place: Place) -> YamlFile:
         """A YAML file."""
@@ -82,13 +85,30 @@ class OwnFiles:
         if file not in self.modules:
             path = _existing(self.code_path(file).resolve(), place)
             self._note(path, hashlib.sha256(path.read_bytes()))
-            self.modules[file] = _import(path)
+            self.modules[file] = import_file(path)
         classes = {name: each for name, each in vars(self.modules[file]).items() if isinstance(each, type)}
         found = {name: each for name, each in classes.items() if issubclass(each, base) and each is not base}
         if class_name not in found:
             problem = f"{file} has no socsim.{base.__name__} named '{class_name}'."
             raise InputError(f"{problem} {suggest(class_name, found)}", place)
         return found[class_name]
+
+    def hand_over(self, kind: type) -> str:
+        """Take a class that was given in Python, and return what the scenario is to call it."""
+        self._given = kind
+        return title_of_class(kind)
+
+    def given_class(self, title: str, base: type[Base], place: Place) -> type[Base]:
+        """The class that was handed over."""
+        if self._given is None:
+            raise InputError(
+                f"give the class {class_named(title)} itself, in Python, or name it as file.py:Class.", place
+            )
+        if not issubclass(self._given, base):
+            name, wanted = self._given.__name__, f"socsim.{base.__name__}"
+            raise InputError(f"{name} is not a {wanted}. Define it as `class {name}({wanted}):`.", place)
+        self.hashes[title] = hash_of_class(self._given)
+        return self._given
 
     def code_path(self, file: str) -> Path:
         """Where a file of code is, which is about to be run."""
@@ -111,13 +131,3 @@ def _existing(path: Path, place: Place) -> Path:
         nearest = "".join(f" Did you mean '{name}'?" for name in get_close_matches(path.name, beside, 1))
         raise InputError(f"there is no file {path}. Paths are relative to the scenario file.{nearest}", place)
     return path
-
-
-def _import(path: Path) -> ModuleType:
-    # A name of its own, so that a user's `random.py` or `analysis.py` shadows nothing.
-    module_name = f"socsim_own_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    specification = importlib.util.spec_from_file_location(module_name, path)
-    assert specification is not None and specification.loader is not None
-    sys.modules[module_name] = module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
-    return module

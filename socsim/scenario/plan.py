@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypedDict
 
+from socsim.engine.own_metrics import OwnMetric
 from socsim.engine.params import Params
 from socsim.engine.policies import BASELINE, changes_under
 from socsim.engine.schedule import Schedule
 from socsim.engine.world import World
 from socsim.errors import InputError, suggest
+from socsim.inputs.own_code import packages_of
 from socsim.inputs.own_files import OwnFiles
 from socsim.llm import Embedder, ModelSettings, default_model
 from socsim.minds.assignment import require_few_individuals
@@ -62,6 +64,10 @@ class Plan:
         scenario = self.scenario
         return Schedule(self.params, changes_under(policy, scenario.timeline, scenario.arms[policy], scenario.calendar))
 
+    def own_metrics(self) -> list[OwnMetric]:
+        """Those of `record.metrics`."""
+        return [OwnMetric(name, text) for name, text in self.scenario.record.metrics.items()]
+
     def resolved(self) -> dict[str, Any]:
         """The scenario with every default filled in. It is itself a valid scenario."""
         llm = self.scenario.llm  # Where it points at a named model, its defaults would override that model's settings.
@@ -82,7 +88,10 @@ def make_plan(given: Given, options: Options) -> Plan:
     llm = source.keys.get("llm") or {}
     if isinstance(llm, dict) and "model" not in llm:
         source.keys["llm"] = llm | {"model": default_model()}
-    plan = plan_from(source, OwnFiles(source.folder), options.get("policy") or BASELINE)
+    files = OwnFiles(source.folder)
+    if isinstance(world := source.keys.get("world"), type):
+        source.keys["world"] = files.hand_over(world)
+    plan = plan_from(source, files, options.get("policy") or BASELINE)
     if options.get("model") and plan.models and plan.scenario.llm.model not in plan.models:
         raise InputError(
             f"{source.title}: --model would reach no mind, since each names its own. Use --set minds.0.model=NAME."
@@ -94,7 +103,9 @@ def plan_from(source: Source, files: OwnFiles, policy: str) -> Plan:
     """Check plain values, and find their world and models."""
     with source.locating():
         scenario = Scenario.read(source.keys)
-        world, given = find_world(scenario.world, files).for_scenario(scenario.params, files)
+        world = find_world(scenario.world, files)
+        source.own_packages.update(packages_of(world))
+        world, given = world.for_scenario(scenario.params, files)
         params = world.Params.read(given, ("params",))
         data = load_data(scenario, source.keys, files)
         is_stated = "size" in scenario.population.model_fields_set
@@ -107,6 +118,7 @@ def plan_from(source: Source, files: OwnFiles, policy: str) -> Plan:
             raise InputError(f"a step of this world is a {world.step_length}. Say so here.", ("calendar", "step"))
         for arm in scenario.arms:
             plan.schedule(arm)
+        plan.own_metrics()
     if policy not in scenario.arms:
         raise InputError(f"{source.title} has no policy '{policy}'. {suggest(policy, scenario.arms)}")
     return plan

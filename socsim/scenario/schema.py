@@ -32,11 +32,28 @@ def _read_trajectories(given: Any) -> bool | int | None:
     raise ValueError(f"expected true, false or a number of people, not {given!r}.")
 
 
+def _key(default: Any, description: str, **limits: Any) -> Any:
+    """Editors show the description."""
+    return pydantic.Field(default, description=description, **limits)
+
+
 class Record(Settings):
     """The `record` block."""
 
-    by: Annotated[tuple[Annotated[Names, pydantic.Field(min_length=1)], ...], OneOrMany] = ()
-    trajectories: Annotated[bool | int | None, pydantic.BeforeValidator(_read_trajectories)] = None
+    by: Annotated[tuple[Annotated[Names, pydantic.Field(min_length=1)], ...], OneOrMany] = _key(
+        (), "Columns by which every metric is also reported. An inner list is crossed."
+    )
+    metrics: dict[Label, Label] = _key({}, "Your own metrics: for each name, a SQL aggregate over people's columns.")
+    trajectories: Annotated[bool | int | None, pydantic.BeforeValidator(_read_trajectories)] = _key(
+        None, "Whose state is kept for every step: true, false or a number of people."
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in self.metrics:
+            if not name.strip() or not name.isprintable():
+                raise MistakeError("a metric's name must be visible text.", "metrics", name)
+        return self
 
     def tracked(self, agents: int) -> int:
         """How many people's trajectories are kept."""
@@ -48,23 +65,27 @@ class Record(Settings):
 class Scenario(Settings):
     """A whole scenario. `params` is checked later, against the world's own declaration."""
 
-    name: Label = ""
-    description: Words = ""
-    world: str
-    steps: int = pydantic.Field(10, ge=0, le=MOST_STEPS)
-    seed: int = pydantic.Field(1, ge=0, lt=2**63)
-    calendar: Calendar | None = None
-    population: Population = Population()
-    network: Networks | None = None
-    params: dict[Label, Any] = {}
-    decisions: dict[Label, Rewording] = {}
-    minds: Annotated[tuple[MindChoice, ...], OneOrMany] = ()
-    game_master: GameMasterChoice = GameMasterChoice()
-    llm: Llm = Llm()
-    models: dict[Label, ModelChoice] = {}
-    timeline: dict[Label, Event] = {}
-    policies: dict[Label, Annotated[tuple[Action, ...], OneOrMany]] = {}
-    record: Record = Record()
+    name: Label = _key("", "Goes into the name of the run's file.")
+    description: Words = _key("", "A line about the scenario.")
+    world: str = _key(..., "A built-in or installed world's name, or file.py:Class.")
+    steps: int = _key(10, "How many steps follow the starting state, which is step 0.", ge=0, le=MOST_STEPS)
+    seed: int = _key(1, "Settles all luck, and makes the people and networks.", ge=0, lt=2**63)
+    calendar: Calendar | None = _key(None, "Dates for the steps.")
+    population: Population = _key(Population(), "The people: made from shares, or from the rows of a table.")
+    network: Networks | None = _key(None, "Who is in contact with whom: generated, or from a file.")
+    params: dict[Label, Any] = _key({}, "The world's own parameters.")
+    decisions: dict[Label, Rewording] = _key({}, "New words for the world's decisions.")
+    minds: Annotated[tuple[MindChoice, ...], OneOrMany] = _key(
+        (), "Each person gets the first that matches. The rest follow the world's rule."
+    )
+    game_master: GameMasterChoice = _key(GameMasterChoice(), "Reads what generative people say in their own words.")
+    llm: Llm = _key(Llm(), "The default language model, and caps on what a command may spend.")
+    models: dict[Label, ModelChoice] = _key({}, "Further language models, by name.")
+    timeline: dict[Label, Event] = _key({}, "Named events, which happen under every policy.")
+    policies: dict[Label, Annotated[tuple[Action, ...], OneOrMany]] = _key(
+        {}, "For each policy, its own events, or those of the timeline that it moves or drops."
+    )
+    record: Record = _key(Record(), "Subgroups, metrics of your own, and trajectories.")
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from socsim.errors import InputError, Place, suggest
+from socsim.inputs.own_code import pointing_at_own_code
 from socsim.inputs.own_files import MOST_BYTES
 from socsim.inputs.text import read_text
 from socsim.inputs.yaml_text import read_yaml, where_in
@@ -30,6 +31,8 @@ class Source:
     lines: Mapping[Place, int] = field(default_factory=dict)
     hashes: Mapping[str, str] = field(default_factory=dict)
     overridden: list[Place] = field(default_factory=list)
+    own_packages: set[str] = field(default_factory=set)
+    """Where its world was written, if that is neither socsim nor a file that it names."""
 
     @classmethod
     def read(cls, given: Given) -> "Source":
@@ -86,13 +89,14 @@ class Source:
 
     @contextmanager
     def locating(self) -> Iterator[None]:
-        """Put the file, the line and the key in front of any mistake that is found inside."""
+        """Put the file, the line and the key in front of any mistake that is found inside, in the keys or the code."""
         try:
-            yield
+            with pointing_at_own_code(self.own_packages):
+                yield
         except InputError as error:
             if not error.place:
                 raise
-            raise InputError(f"{self._where(error.place)}: {error}") from None
+            raise InputError(f"{self._where(error.place)}: {error}") from error.__cause__
 
     def _where(self, place: Place) -> str:
         if any(place[: len(own)] == own for own in self.overridden):

@@ -21,6 +21,9 @@ from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Source
 from socsim.scenario.trust import TrustedFiles
 
+OwnWorld = str | Path | type
+"""The code of a world that is not built in: its file, a folder of several, or the class itself."""
+
 CAPS = ("max_calls", "max_tokens", "max_cost")
 FREE_TO_CHANGE = (*CAPS, "price", "base_url", "api_key_env", "concurrency", "timeout", "retries", "thinking_tokens")
 FREE_UNTIL_ANSWERED = ("elicit", "style", "samples", "temperature", "precision", "engine")
@@ -52,14 +55,14 @@ def remember_origin(file_id: str, plan: Plan) -> None:
             )
 
 
-def plan_to_replay(stored: Stored, world: str | None) -> tuple[Plan, list[str]]:
+def plan_to_replay(stored: Stored, world: OwnWorld | None) -> tuple[Plan, list[str]]:
     """The stored plan, and a warning for each file of code that is not what it was."""
     files = TrustedFiles(stored.path, stored.hashes, world, may_have_changed=True)
     plan = plan_from(Source(str(stored.path), stored.scenario), files, stored.policy)
     return plan, [f"{code} has changed since the run was made." for code in files.changed]
 
 
-def plan_to_resume(stored: Stored, world: str | None, changes: Mapping[str, Any]) -> tuple[Plan, Plan, list[str]]:
+def plan_to_resume(stored: Stored, world: OwnWorld | None, changes: Mapping[str, Any]) -> tuple[Plan, Plan, list[str]]:
     """The plan with the changes that cannot alter its past, the plan without, and what has changed on disk."""
     origin = _origin(stored)
     source = Source(str(stored.path), json.loads(json.dumps(stored.scenario)))

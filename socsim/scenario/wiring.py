@@ -24,6 +24,7 @@ def wire(plan: Plan, models: Models) -> Simulation:
             calendar=scenario.calendar,
             rewordings=scenario.decisions,
             record_by=scenario.record.by,
+            own_metrics=plan.own_metrics(),
         )
     )
     for policy in scenario.arms:

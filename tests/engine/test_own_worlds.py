@@ -90,7 +90,8 @@ def bare():
 )
 def test_an_authors_slips_are_errors_and_never_wrong_numbers(slip, message):
     model = bare()
-    with pytest.raises((AttributeError, ValueError, TypeError, IndexError, OverflowError), match=message):
+    errors = AttributeError, ValueError, TypeError, IndexError, OverflowError, socsim.InputError
+    with pytest.raises(errors, match=message):
         slip(model.world)
         model.step()
 
@@ -103,7 +104,7 @@ def test_labels_are_copied_by_name_and_shares_may_differ_by_row():
 
 
 def test_a_rule_must_give_one_of_the_options():
-    with pytest.raises(ValueError, match="gave 3, which is not the value of any option"):
+    with pytest.raises(socsim.InputError, match="gave 3, which is not the value of any option"):
         finished({"world": f"{TOY_WORLDS}:Stray"})
 
 

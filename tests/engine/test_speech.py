@@ -108,5 +108,5 @@ def test_the_absent_take_no_part_in_talk_and_names_wait_for_the_minds(tmp_path):
     with pytest.raises(IndexError, match="from 0 to 4"):
         world.tell([-1], "Hello.")
     (tmp_path / "early.py").write_text(source.replace("self.params.secret", "self.names([0])[0]"))
-    with pytest.raises(RuntimeError, match="after `start`"):
+    with pytest.raises(socsim.InputError, match="after `start`"):
         world_of(village(5) | {"world": "early.py:Village"}, **voiced()[0])
