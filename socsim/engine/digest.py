@@ -46,7 +46,7 @@ def _arrays_in(value: Any) -> Iterator[np.ndarray]:
     elif isinstance(value, GrowingTable):
         yield from (value[name] for name in value.fields)
     elif isinstance(value, Network):
-        yield from (value.starts, value.neighbours)
+        yield from (each for each in (value.starts, value.neighbours, value.weights) if each is not None)
     elif isinstance(value, int | float):
         yield np.array([value])
 

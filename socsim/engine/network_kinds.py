@@ -1,4 +1,4 @@
-"""Makes the networks that a scenario's `network` describes."""
+"""The keys of a scenario's `network`, and which kind of network each set of them makes."""
 
 from collections.abc import Mapping
 from typing import Literal, Self
@@ -6,69 +6,132 @@ from typing import Literal, Self
 import numpy as np
 import pydantic
 
-from socsim.engine.blocks import in_blocks, kernel
+from socsim.engine import network_groups, network_shapes
 from socsim.engine.distributions import Mixing, Names
 from socsim.engine.expressions import Expression
-from socsim.engine.grouping import cross
-from socsim.engine.hashing import half_width, shuffled, stream_key
-from socsim.engine.labelled import raw
-from socsim.engine.memory import require_memory
+from socsim.engine.hashing import stream_key
 from socsim.engine.network import Network
 from socsim.engine.origin import Origin
 from socsim.engine.params import Label, MistakeError, Settings
 from socsim.engine.people import People
-from socsim.engine.shares import head_counts
+from socsim.engine.reading import Reading
 from socsim.errors import InputError, Place
+from socsim.inputs.graphs import GraphOptions
 
-BYTES_PER_EDGE = 20
-"""Eight to keep an edge, and twelve more while the network is built."""
+KEYS_OF_KIND = {
+    # Those that it needs, and those that it may have.
+    "random": (["degree"], ["among", "within", "mixing"]),
+    "groups": (["by"], ["among"]),
+    "blocks": (["degree", "by", "homophily"], ["among"]),
+    "small-world": (["degree"], ["among", "rewire"]),
+    "scale-free": (["degree"], ["among"]),
+    "lattice": ([], ["among", "degree"]),
+}
+KEYS_OF_FILE = ["from", "read", "directed", "weight", "ends"]
+USUAL_REWIRING = 0.1
 
 
 class Layer(Settings):
-    """One kind of contact: `random` pairs, or `groups` in which everyone meets everyone."""
+    """One kind of contact, which is generated or read from a file."""
 
-    kind: Literal["random", "groups"] = "random"
+    kind: Literal["random", "groups", "blocks", "small-world", "scale-free", "lattice"] = "random"
     degree: float | None = pydantic.Field(None, ge=0)
     among: Label | None = None
     within: Names = ()
     mixing: Mixing | None = None
     by: Label | None = None
+    homophily: float | None = pydantic.Field(None, ge=0, le=1)
+    rewire: float | None = pydantic.Field(None, ge=0, le=1)
     origin: Origin | None = pydantic.Field(None, alias="from")
-
-    def graph_options(self) -> None:
-        """How the file is to be read."""
+    reading: Reading = pydantic.Field(Reading(), alias="read")
+    directed: bool | None = None
+    weight: pydantic.StrictBool | Label | None = None
+    ends: Names = ()
 
     @pydantic.model_validator(mode="after")
     def _check_keys_of_kind(self) -> Self:
-        needed, unused = ("degree", ["by"]) if self.kind == "random" else ("by", ["degree", "within", "mixing"])
-        for key in unused:
-            if getattr(self, key) not in (None, ()):
-                raise MistakeError(f"a network of kind {self.kind} has no '{key}'. Remove it, or change the kind.", key)
-        if getattr(self, needed) is None and not getattr(self, "layers", None) and self.origin is None:
-            raise MistakeError(f"a network of kind {self.kind} needs '{needed}'. Add it.")
+        given = self._keys_given()
+        if getattr(self, "layers", None):
+            if given:
+                raise MistakeError("give either `layers` or one network's own keys, not both.", given[0])
+        elif self.origin is not None:
+            self._check_file(given)
+        else:
+            self._check_generator(given)
         return self
 
+    def _keys_given(self) -> list[str]:
+        """A stored scenario spells out every default, so a key counts as given only if it has another value."""
+        fields = Layer.model_fields.items()
+        return [field.alias or name for name, field in fields if _differs(getattr(self, name), field.default)]
+
+    def _check_file(self, given: list[str]) -> None:
+        for key in given:
+            if key not in KEYS_OF_FILE:
+                raise MistakeError(f"a network from a file has no '{key}'. Remove it, or set it to null.", key)
+        if self.ends and not len(self.ends) == len(set(self.ends)) == 2:
+            raise MistakeError("name two different columns, as in [sender, recipient] or [1, 2].", "ends")
+
+    def _check_generator(self, given: list[str]) -> None:
+        needed, optional = KEYS_OF_KIND[self.kind]
+        for key in given:
+            if key not in ("kind", *needed, *optional):
+                fix = "name a file in `from`" if key in KEYS_OF_FILE else "change the kind"
+                raise MistakeError(f"a network of kind {self.kind} has no '{key}'. Remove it, or {fix}.", key)
+        for key in needed:
+            if key not in given:
+                raise MistakeError(f"a network of kind {self.kind} needs '{key}'. Add it.")
+        if self.kind == "lattice" and self.degree not in (None, 4, 8):
+            raise MistakeError("people on a lattice have 4 neighbours, or 8 with the diagonals.", "degree")
+        if self.kind in ("small-world", "scale-free") and (self.degree or 0) % 2:
+            problem = f"in a {self.kind} network each person makes half their edges, so the degree is an even number."
+            raise MistakeError(problem, "degree")
+
+    def graph_options(self) -> GraphOptions:
+        """How the file is to be read."""
+        return GraphOptions(self.reading.options(), self.directed, self.weight, self.ends)
+
     def connect(self, people: People, key: np.uint64, place: Place) -> Network:
-        """Make the layer."""
+        """Generate the layer."""
         members = np.flatnonzero(Expression(self.among, (*place, "among")).mask(people)) if self.among else None
-        if self.by is not None:
-            return _everyone_in_a_group(people, raw(people.require(self.by, (*place, "by"))), members, place)
-        if self.degree and self.degree > people.size - 1:
-            problem = f"{people.size:,} people cannot have {self.degree:g} neighbours each."
-            raise InputError(f"{problem} Lower the degree, or simulate more people.", (*place, "degree"))
-        return _random_pairs(people, self, members, key, place)
+        if self.kind == "groups":
+            return network_groups.everyone_in_a_group(people.require(self.by or "", (*place, "by")), members, place)
+        degree = 4 if self.degree is None else self.degree
+        _require_enough(people.size, degree, place)
+        if self.kind == "random":
+            return self._random(people, members, degree, key, place)
+        if self.kind == "blocks":
+            groups = people.categories(self.by or "", (*place, "by"), members)
+            return network_groups.blocks(people.size, members, groups, degree, self.homophily or 0, key)
+        pairs = self._shape(people.size if members is None else len(members), int(degree), key, place)
+        return network_shapes.seated(pairs, people.size, members, key)
+
+    def _random(
+        self, people: People, members: np.ndarray | None, degree: float, key: np.uint64, place: Place
+    ) -> Network:
+        areas, mixing = [people.categories(name, (*place, "within"), members) for name in self.within], None
+        if self.mixing:
+            bands = people.categories(self.mixing.by, (*place, "mixing", "by"), members)
+            mixing = bands, self.mixing.matrix(people, (*place, "mixing"))
+        return network_groups.random_pairs(people.size, members, areas, mixing, degree, key)
+
+    def _shape(self, seats: int, degree: int, key: np.uint64, place: Place) -> network_shapes.Pairs:
+        _require_enough(seats, degree, place)
+        if self.kind == "small-world":
+            rewire = USUAL_REWIRING if self.rewire is None else self.rewire
+            return network_shapes.small_world(seats, degree, rewire, key)
+        if self.kind == "scale-free":
+            return network_shapes.scale_free(seats, degree, key)
+        if seats < network_shapes.SMALLEST_LATTICE:
+            problem = f"a lattice needs at least {network_shapes.SMALLEST_LATTICE} people, and this has {seats}."
+            raise InputError(f"{problem} Simulate more people.", (*place, "kind"))
+        return network_shapes.lattice(seats, degree)
 
 
 class Networks(Layer):
     """The `network` block: one layer, or several under `layers`."""
 
     layers: dict[Label, Layer] = {}
-
-    @pydantic.model_validator(mode="after")
-    def _check_one_form(self) -> Self:
-        if self.layers and (self.degree is not None or self.by or self.among or self.within or self.mixing):
-            raise MistakeError("give either `layers` or one network's own keys, not both.")
-        return self
 
     def named_layers(self) -> dict[str, Layer]:
         """The layers, of which a plain network has one."""
@@ -87,98 +150,11 @@ class Networks(Layer):
         return ("network", "layers", name) if self.layers else ("network",)
 
 
-def _everyone_in_a_group(people: People, groups: np.ndarray, members: np.ndarray | None, place: Place) -> Network:
-    members = np.arange(people.size) if members is None else members
-    members = members[np.argsort(groups[members], kind="stable")]
-    sorted_groups = groups[members]
-    edges = np.concatenate([[0], np.flatnonzero(sorted_groups[1:] != sorted_groups[:-1]) + 1, [len(members)]])
-    sizes = np.diff(edges)
-    pairs = int((sizes * (sizes - 1) // 2).sum())
-    require_memory(pairs * BYTES_PER_EDGE, f"{pairs:,} pairs of people", "Use smaller groups, or kind: random.", place)
-    first, second = np.empty((2, pairs), np.uint32)
-    _all_pairs(members, edges, first, second)
-    return Network.from_pairs(people.size, first, second)
+def _differs(value: object, default: object) -> bool:
+    return value is not None if default is None else value != default  # A frame cannot be compared with None.
 
 
-def _random_pairs(people: People, layer: Layer, members: np.ndarray | None, key: np.uint64, place: Place) -> Network:
-    """Distinct pairs, drawn evenly within each two groups of area and mixing label."""
-    categories = [people.categories(name, (*place, "within"), members) for name in layer.within]
-    if layer.mixing:
-        categories.append(people.categories(layer.mixing.by, (*place, "mixing", "by"), members))
-    groups = cross(categories, people.size if members is None else len(members))
-    order = np.argsort(groups.codes, kind="stable")
-    ids = (order if members is None else members[order]).astype(np.uint32)
-    ids_by_group = np.split(ids, np.cumsum(np.bincount(groups.codes, minlength=len(groups)))[:-1])
-    contacts = layer.mixing.matrix(people, (*place, "mixing")) if layer.mixing else np.ones((1, 1))
-    plan = _plan_edges(groups.members, [len(group) for group in ids_by_group], contacts, layer)
-    pairs, done = np.empty((2, sum(count for _, _, count in plan)), np.uint32), 0
-    for one, other, count in plan:
-        first, second = pairs[0, done : done + count], pairs[1, done : done + count]
-        own_key = stream_key(int(key), one, other)
-        in_blocks(
-            _some_pairs,
-            count,
-            own_key,
-            ids_by_group[one],
-            ids_by_group[other],
-            one == other,
-            first,
-            second,
-            block=1 << 15,
-        )
-        done += count
-    return Network.from_pairs(people.size, pairs[0], pairs[1])
-
-
-def _plan_edges(groups: np.ndarray, sizes: list[int], contacts: np.ndarray, layer: Layer) -> list[tuple[int, int, int]]:
-    """How many edges join each two groups. Contact is mutual, so what each side reports is averaged."""
-    by_area: dict[tuple[int, ...], list[int]] = {}
-    for group in np.flatnonzero(sizes).tolist():
-        by_area.setdefault(tuple(groups[group, : len(layer.within)]), []).append(group)
-    plan = []
-    for local in by_area.values():
-        bands = groups[local, -1] if layer.mixing else np.zeros(1, np.int64)
-        people = np.array([sizes[group] for group in local])
-        reported = people[:, np.newaxis] * contacts[np.ix_(bands, bands)]
-        weights = np.triu(reported) + np.tril(reported, -1).T
-        if not weights.any():
-            continue
-        wanted = head_counts(weights.ravel(), round(people.sum() * (layer.degree or 0) / 2)).reshape(weights.shape)
-        possible = np.outer(people, people) - np.diag(people * (people + 1) // 2)
-        counts = np.minimum(wanted, possible)
-        plan += [(local[one], local[other], int(counts[one, other])) for one, other in np.argwhere(counts)]
-    return plan
-
-
-@kernel
-def _some_pairs(
-    start: int,
-    stop: int,
-    key: np.uint64,
-    one: np.ndarray,
-    other: np.ndarray,
-    same: bool,
-    first: np.ndarray,
-    second: np.ndarray,
-) -> None:
-    """The first pairs in a shuffle of all possible pairs, so none is drawn twice."""
-    possible = len(one) * (len(one) - 1) // 2 if same else len(one) * len(other)
-    width = half_width(possible)
-    for edge in range(start, stop):
-        distance, position = divmod(shuffled(key, edge, possible, width), len(one))
-        if same:  # Seated round a table, each pair is one person and a distance of up to half way round.
-            distance += position + 1
-            distance -= len(one) if distance >= len(one) else 0
-        first[edge], second[edge] = position, distance
-    for edge in range(start, stop):  # A loop of its own lets the processor fetch many ids at once.
-        first[edge], second[edge] = one[first[edge]], other[second[edge]]
-
-
-@kernel
-def _all_pairs(members: np.ndarray, edges: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-    pair = 0
-    for group in range(len(edges) - 1):
-        for one in range(edges[group], edges[group + 1]):
-            for other in range(one + 1, edges[group + 1]):
-                first[pair], second[pair] = members[one], members[other]
-                pair += 1
+def _require_enough(people: int, degree: float, place: Place) -> None:
+    if degree and degree > people - 1:
+        problem = f"{people:,} people cannot have {degree:g} neighbours each."
+        raise InputError(f"{problem} Lower the degree, or simulate more people.", (*place, "degree"))

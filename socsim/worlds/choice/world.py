@@ -37,16 +37,19 @@ class Others:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """A line for each option and a column for each row, or one column for all."""
+        """A line for each option and a column for each row, or one column for all. Neighbours count by weight."""
         if self.network is None:
             return tally(self.choice.codes, len(self.choice.labels)).T
+        if self.network.weights is not None:
+            return np.stack([self.network.total(self.choice == option, self.who) for option in self.choice.labels])
         counts = [self.network.count(self.choice == option, self.who) for option in self.choice.labels[:-1]]
         return np.stack([*counts, (self.network.degree(self.who) - sum(counts)).astype(np.int32)])
 
     def share(self, option: int | np.ndarray) -> np.ndarray:
         """The share that chose an option: one for all rows, or each row's own."""
         own = self.counts[option] if isinstance(option, int) else np.take_along_axis(self.counts, option[None], 0)[0]
-        return own / np.maximum(self.counts.sum(axis=0), 1)
+        everyone = self.counts.sum(axis=0)
+        return own / np.where(everyone > 0, everyone, 1)
 
     def news(self, adoption: str) -> tuple[Any, Any]:
         """The share and option that a row is told of: the one that spreads if there are two, or else the commonest."""
@@ -58,7 +61,7 @@ class Others:
         return share, adoption if isinstance(option, int) else Labelled(option, options)
 
     def any_one(self, draw: Draw) -> np.ndarray:
-        """The choice of one of them, at random."""
+        """The choice of one of them, at random by weight."""
         other = draw.integers(len(self.choice)) if self.network is None else self.network.any_neighbour(draw)
         return self.choice.codes[other]
 

@@ -8,34 +8,45 @@ from socsim.engine.blocks import in_blocks, kernel
 from socsim.engine.finding import ids_with
 from socsim.engine.instructions import prefetch
 from socsim.engine.network import Network
+from socsim.engine.network_rows import Weights
+from socsim.worlds.epidemic.transmission import MOST, whole
 
 
 def expose(
     sources: np.ndarray, network: Network, routine: np.ndarray, dose: np.ndarray, resistance: np.ndarray
 ) -> np.ndarray:
-    """Wear down each contact's resistance by the dose for the two routines, and return those who have none left."""
+    """Wear down each contact's resistance by the dose for the two routines, and return those who have none left.
+
+    In a directed network infection follows the arrows. An edge's weight multiplies the dose before it is rounded.
+    """
+    rows, dose = (network.starts, network.neighbours, network.weights), whole(dose) if network.weights is None else dose
     if not dose.any():
         return sources[:0]
     writing = threading.Lock()
 
     def expose_block(start: int, stop: int) -> np.ndarray:
-        contacts, amounts = _find_exposures(sources[start:stop], network.starts, network.neighbours, routine, dose)
+        contacts, amounts = _find_exposures(sources[start:stop], *rows, routine, dose)
         with writing:
             return _wear_down(contacts, amounts, resistance)
 
     return np.sort(np.concatenate(in_blocks(expose_block, len(sources), block=1 << 13)))
 
 
-def expose_alike(meetings: np.ndarray, dose: int, resistance: np.ndarray) -> np.ndarray:
+def expose_alike(meetings: np.ndarray, dose: np.ndarray, resistance: np.ndarray) -> np.ndarray:
     """The same where every dose is equal, so that each person's number of infectious contacts is enough."""
     infected = np.empty(len(resistance), np.uint8)
-    _wear_down_everyone(meetings, np.uint64(dose), resistance, infected)
+    _wear_down_everyone(meetings, np.uint64(whole(dose)), resistance, infected)
     return ids_with(infected, 1)
 
 
 @kernel
 def _find_exposures(
-    sources: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, routine: np.ndarray, dose: np.ndarray
+    sources: np.ndarray,
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    weights: Weights,
+    routine: np.ndarray,
+    dose: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     first, last, own_routine = starts[sources], starts[sources + 1], routine[sources]
     contacts = np.empty((last - first).sum() + 1, np.uint32)
@@ -47,6 +58,8 @@ def _find_exposures(
         for slot in range(first[row], last[row]):
             contact = neighbours[np.uint64(slot)]
             amount = dose[own_routine[row], routine[contact]]
+            if weights is not None:
+                amount = min(np.rint(amount * weights[np.uint64(slot)]), MOST)
             # Always written and only sometimes kept, because the processor could not guess an `if` here.
             contacts[found], amounts[found] = contact, amount
             found += np.uint64(amount > 0)

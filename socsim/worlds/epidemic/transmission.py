@@ -14,10 +14,14 @@ from socsim.engine.network import Network
 from socsim.errors import InputError
 from socsim.worlds.epidemic.params import EpidemicParams
 
+Contacts = tuple[list[float], list[float]]
+
 UNIT = 2.0**20
 """Exposure is counted in whole numbers, this many to a unit of hazard, so the order of contacts cannot matter."""
 MOST = 2**32 - 1
 DEFAULT_R0 = 2.5
+WEIGHT_CLASSES = 1_000
+"""To meet r0, edges are sorted by weight into this many classes, each of which stands for its edges."""
 
 # The bits of a person's routine, which decides whom they meet.
 ISOLATING, AT_WORK, QUARANTINED, VACCINATED, SUSCEPTIBLE = 1, 2, 4, 8, 16
@@ -35,27 +39,38 @@ def daily_hazard(params: EpidemicParams, networks: Mapping[str, Network]) -> flo
     if params.beta is not None:
         return -math.log1p(-min(params.beta, 1 - 1e-15))
     r0 = DEFAULT_R0 if params.r0 is None else params.r0
-    low, high = 0.0, 35.0
-    if r0 > (most := _infections_per_case(high, params, networks)):
+    contacts = {layer: _contacts_by_weight(network) for layer, network in networks.items()}
+    heaviest = [weights[-1] for weights, _ in contacts.values() if weights[-1] > 0]
+    low, high = 0.0, 35.0 / min([1.0, *heaviest])
+    if r0 > (most := _infections_per_case(high, params, contacts)):
         problem = f"a case has only {most:.3g} contacts here, so cannot infect {r0:g}. Lower r0, or raise the degree."
         raise InputError(problem, ("params", "r0"))
     for _ in range(48):
         middle = (low + high) / 2
-        low, high = (middle, high) if _infections_per_case(middle, params, networks) < r0 else (low, middle)
+        low, high = (middle, high) if _infections_per_case(middle, params, contacts) < r0 else (low, middle)
     return low
 
 
-def _infections_per_case(hazard: float, params: EpidemicParams, networks: Mapping[str, Network]) -> float:
+def _contacts_by_weight(network: Network) -> Contacts:
+    """Weights from the lightest up, and how many contacts of each the average person has."""
+    if network.weights is None:
+        return [1.0], [len(network.neighbours) / network.size]
+    classes = np.array_split(np.sort(network.weights), min(WEIGHT_CLASSES, len(network.weights)))
+    return [each.mean() for each in classes], [len(each) / network.size for each in classes]
+
+
+def _infections_per_case(hazard: float, params: EpidemicParams, contacts: Mapping[str, Contacts]) -> float:
     """A contact can be infected only once, so this is less than the hazard times days times contacts."""
     total, recovery = 0.0, 1 / params.infectious_days
-    for layer, network in networks.items():
-        daily = -math.expm1(-hazard * _weight(layer, params))
-        total += 2 * network.edges / network.size * daily / (daily + recovery - daily * recovery)
+    for layer, (weights, numbers) in contacts.items():
+        for weight, number in zip(weights, numbers, strict=True):
+            daily = -math.expm1(-hazard * _weight(layer, params) * weight)
+            total += number * daily / (daily + recovery - daily * recovery)
     return total
 
 
 def doses(layer: str, hazard: float, params: EpidemicParams) -> np.ndarray:
-    """A day's exposure in a layer, for each routine of the infectious person and each routine of their contact."""
+    """A day's exposure along an edge of weight one, for each routine of the infectious person and of their contact."""
     if layer == "household":
         attends = np.ones(len(ROUTINES))
     elif layer == "work":
@@ -64,7 +79,12 @@ def doses(layer: str, hazard: float, params: EpidemicParams) -> np.ndarray:
         attends = (1 - params.isolation_effect * _has(ISOLATING)) * ~_has(QUARANTINED)
     hazard *= _weight(layer, params) * (1 if layer == "household" else 1 - params.precautions)
     gets_through = _has(SUSCEPTIBLE) * (1 - params.vaccine_against_infection * _has(VACCINATED))
-    return np.minimum(np.rint(hazard * UNIT * np.outer(attends, attends * gets_through)), MOST).astype(np.uint32)
+    return hazard * UNIT * np.outer(attends, attends * gets_through)
+
+
+def whole(dose: np.ndarray) -> np.ndarray:
+    """Doses as they are counted."""
+    return np.minimum(np.rint(dose), MOST).astype(np.uint32)
 
 
 def _weight(layer: str, params: EpidemicParams) -> float:

@@ -158,7 +158,7 @@ class Epidemic(World):
         params = self.params
         season = 1 + params.seasonality * math.cos(2 * math.pi * (self.now - params.season_peak) / 365.25)
         doses = {layer: transmission.doses(layer, self._hazard() * season, params) for layer in self.networks}
-        if len(self.networks) == 1 and self._everyone_is_alike():
+        if self._contacts_are_alike() and self._everyone_is_alike():
             (dose,) = doses.values()
             return exposure.expose_alike(self._meetings.of(sources), dose[0, transmission.SUSCEPTIBLE], self.resistance)
         routine = transmission.routines(
@@ -172,6 +172,9 @@ class Epidemic(World):
     @cached_property
     def _meetings(self) -> RunningCounts:
         return RunningCounts(self.network)
+
+    def _contacts_are_alike(self) -> bool:
+        return len(self.networks) == 1 and self.network.weights is None and not self.network.directed
 
     def _everyone_is_alike(self) -> bool:
         return not any(map(count_true, (self.isolating, self.at_work, self.quarantined, self.vaccinated)))
