@@ -4,7 +4,7 @@ Each format hands over `Cells`. For text files and sheets that means finding the
 `heading` and its `ending`. Then `values` interprets each wanted column, in the same way whatever the format.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from socsim.inputs.tables.files import read_file
 from socsim.inputs.tables.frames import take_frame
 from socsim.inputs.tables.request import Request, TableOptions
 from socsim.inputs.tables.table import ReadTable
-from socsim.inputs.tables.values import interpret
+from socsim.inputs.tables.values import as_ids, interpret
 
 __all__ = ["ReadTable", "TableOptions", "read_table"]
 
@@ -28,19 +28,22 @@ def read_table(
     *,
     missing: Mapping[str, Sequence[str]] | None = None,
     columns: Collection[str] | None = None,
+    ids: Callable[[Sequence[str]], Collection[str]] = lambda headers: (),
 ) -> ReadTable:
     """Read a file, or take a polars or pandas frame.
 
     `missing` gives declared codes by column, with "*" for every column. `columns` limits what is read, and names
-    that the table lacks are ignored. An error's place is the `read` key that settles it, if one does.
+    that the table lacks are ignored. `ids` picks from the headers the columns to leave as they are written, such as
+    the ends of edges. An error's place is the `read` key that settles it, if one does.
     """
     request = Request(title, options, missing or {}, columns)
     cells = read_file(source, request) if isinstance(source, Path) else take_frame(source, request)
     if not cells.height:
         raise InputError(f"{title} has no rows. Export it again.")
     read = [Column(name, cells, request) for name in cells.columns]
+    as_written = ids(cells.headers)
     # Each column's text is let go as soon as it has been interpreted.
-    values = [interpret(cells.columns.pop(column.name), column) for column in read]
-    frame = pl.DataFrame(values, height=cells.height)
+    values = [(as_ids if each.name in as_written else interpret)(cells.columns.pop(each.name), each) for each in read]
+    frame = pl.DataFrame(values or None, height=cells.height)
     missing_as = {column.name: column.missing_as for column in read}
     return ReadTable(title, frame, cells.headers, cells.notes, missing_as, cells.place_of)

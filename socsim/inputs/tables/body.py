@@ -103,7 +103,7 @@ class Body:
         if self.widths is None or str(first.min()) >= "&":
             return None
         is_marked = first.str.contains(r"^[#%]") & ~first.str.contains(r"^#(N/A|[A-Z/0]+[!?])$")
-        is_ragged = pl.Series(self.widths != np.bincount(self.widths).argmax())
+        is_ragged = pl.Series(self.widths != self.grid.usual_width)
         is_bare_mark = first.is_in(["#", "%"]) & (self.grid.separator == SPACES)
         return (is_marked & (is_ragged | is_bare_mark)).fill_null(False)
 
@@ -118,7 +118,7 @@ class Body:
         if self.widths is None or self.grid.widths is None or not len(self.widths):
             return
         widths, header = self.widths, self.heading.row
-        expected = int(np.bincount(widths).argmax() if header is None else self.grid.widths[header])
+        expected = self.grid.usual_width if header is None else int(self.grid.widths[header])
         if widths.min() == widths.max() >= extent(self.heading.names) and all(
             _is_blank(self.frame[str(column)]) for column in range(expected, widths[0])
         ):

@@ -84,7 +84,7 @@ def _is_month_first(spellings: Spellings, parts: pl.DataFrame) -> bool:
         raise spellings.error(shown["month_first"], f"{problem}, or set `read: {{text: [{column.name}]}}`.", "text")
     order = orders[0] if orders else column.request.options.dates or column.evidence(SHOWS)
     if order is None:
-        problem = "could have the day or the month first, and nothing in the file says which."
+        problem = "could have the day or the month first, and the file does not settle which."
         advice = "Set `read: {dates: day_first}` or `read: {dates: month_first}`."
         raise spellings.error(is_open, f"{problem} {advice}", "dates")
     column.note(f"dates have the {order.replace('_', ' ')}.")

@@ -37,19 +37,19 @@ def _footnotes(grid: Grid, shape: Shape, rows: dict[int, Row], start: int) -> li
     """The narrow rows at the very end, from the first that reads as a note."""
     narrow: list[int] = []
     for number, row in reversed(rows.items()):
-        is_ragged = _is_ragged(grid, number, start) and is_word(filled(row)[0])
+        is_ragged = _is_ragged(grid, number) and is_word(filled(row)[0])
         if shape.is_wide(row) and not is_ragged and not SURELY_A_NOTE.match(filled(row)[0]):
             break
         narrow.insert(0, number)
     for position, number in enumerate(narrow):
         is_set_off = number > start and number - 1 not in rows
-        if _reads_as_note(rows[number], shape, is_set_off, _is_ragged(grid, number, start)):
+        if _reads_as_note(rows[number], shape, is_set_off, _is_ragged(grid, number)):
             return narrow[position:]
     return []
 
 
-def _is_ragged(grid: Grid, row: int, start: int) -> bool:
-    return grid.widths is not None and grid.widths[row] != grid.widths[start]
+def _is_ragged(grid: Grid, row: int) -> bool:
+    return grid.widths is not None and grid.widths[row] != grid.usual_width
 
 
 def _reads_as_note(row: Row, shape: Shape, is_set_off: bool, is_ragged: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,13 @@ class Grid:
     def unit(self) -> str:
         """What the user calls a row."""
         return "line" if self.separator else "row"
+
+    @cached_property
+    def usual_width(self) -> int:
+        """The number of fields that most of a text file's first rows have. A title or a blank line has one."""
+        assert self.widths is not None
+        widths = self.widths[: len(self.top)]
+        return int(np.bincount(widths[widths > 1], minlength=1).argmax()) or 1
 
     def place(self, row: int) -> str:
         """For a message."""

@@ -1,5 +1,6 @@
 """Finds a table's header among the titles above it and the data beneath it."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -13,6 +14,8 @@ from socsim.inputs.tables.shape import Shape
 
 MOST_ROWS_OF_DETAILS = 8
 MOST_ROWS_OF_UNITS = 2
+RULE = re.compile(r":?[-=]+:?")
+"""Underlines a name, or stands for "no unit"."""
 
 
 @dataclass
@@ -38,7 +41,7 @@ def find_heading(grid: Grid, shape: Shape, request: Request) -> Heading:
     if not stated and not _is_header(grid.top[first], shape, request):
         return _without_header(grid, shape, first, request)
     heading = _with_header(grid, shape, first, request)
-    if not stated and not shape.figures and not any(map(request.names, heading.names)):
+    if not stated and not shape.words_over_figures(grid.top[first]) and not any(map(request.names, heading.names)):
         advice = "If it is data, set `read: {header: false}`."
         heading.notes.append(f"Took {grid.place(first)} as the header ({quoted(filled(heading.names))}). {advice}")
     return heading
@@ -76,9 +79,9 @@ def _past_details(top: list[Row], shape: Shape, first: int) -> int:
 def _is_header(row: Row, shape: Shape, request: Request) -> bool:
     if any(request.names(cell) for cell in row if is_word(cell)):
         return True
-    if shape.figures:
-        return bool(shape.words_over_figures(row)) or shape.names_periods(row)
-    return not shape.recurs(row)
+    if shape.words_over_figures(row):
+        return True
+    return (not shape.figures or shape.names_periods(row)) and not shape.recurs(row)
 
 
 def _without_header(grid: Grid, shape: Shape, first: int, request: Request) -> Heading:
@@ -127,6 +130,8 @@ def _continues(below: Row, names: Row, shape: Shape, request: Request) -> bool:
 
 def _describes_columns(row: Row, shape: Shape, request: Request) -> bool:
     """Whether a row gives units, or the wording of the questions, as survey programs write it."""
+    if any(row) and all(RULE.fullmatch(cell) for cell in filled(row)):
+        return True
     words = _words_only(row, shape, request)
     if len(set(words)) == len(shape.figures) >= 3:
         return True

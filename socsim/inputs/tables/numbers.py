@@ -9,10 +9,11 @@ LARGEST_EXACT_FLOAT = 2**53
 ROWS_TRIED = 1_000
 
 EXPONENT = r"([eE][-+]?[0-9]+)?"
-INDIAN = r"[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+BY_COMMAS = r"[1-9][0-9]{0,2}(,[0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # Or in India's way, as 12,34,567.
+BY_POINTS = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 FITS = {
-    ".": rf"^[-+]?((([0-9]+|[1-9][0-9]{{0,2}}(,[0-9]{{3}})+|{INDIAN})(\.[0-9]*)?|\.[0-9]+){EXPONENT}|(?i:inf(inity)?))$",
-    ",": rf"^[-+]?((([0-9]+|[1-9][0-9]{{0,2}}(\.[0-9]{{3}})+)(,[0-9]+)?|,[0-9]+){EXPONENT}|(?i:inf(inity)?))$",
+    ".": rf"^[-+]?((([0-9]+|{BY_COMMAS})(\.[0-9]*)?|\.[0-9]+){EXPONENT}|(?i:inf(inity)?))$",
+    ",": rf"^[-+]?((([0-9]+|{BY_POINTS})(,[0-9]+)?|,[0-9]+){EXPONENT}|(?i:inf(inity)?))$",
 }
 """By decimal mark."""
 ONLY_DECIMAL = r"^\s*[-+]?((0?|[0-9]{4,})M[0-9]+|[0-9]+M([0-9]{1,2}|[0-9]{4,})|[0-9]+(T[0-9]{3})+M[0-9]+)\s*%?$"
@@ -43,21 +44,22 @@ def plain_numbers(cells: pl.Series, column: Column) -> pl.Series | None:
     numbers = cells.cast(pl.Int64 if is_whole else pl.Float64, strict=False)
     numbers = numbers if is_whole else numbers.fill_nan(None)
     absent = cells.filter(numbers.is_null()).drop_nulls() if numbers.null_count() > cells.null_count() else cells[:0]
-    if not absent.is_in([*words, ""]).all() or _are_codes(cells, numbers):
+    if not absent.is_in([*words, ""]).all() or are_codes(cells, numbers):
         return None
     column.count_missing(absent)
     return numbers
 
 
-def _are_codes(cells: pl.Series, numbers: pl.Series) -> bool:
+def are_codes(cells: pl.Series, numbers: pl.Series) -> bool:
     """Whether a number would lose something: a leading zero, or the last digits of a long id."""
     if cells.filter(cells.str.starts_with("0")).str.contains(LEADING_ZERO).any():
         return True
     is_exact = numbers.dtype.is_integer() and not numbers.has_nulls()
-    return not is_exact and cells.filter(_is_huge(numbers)).str.contains(r"^[-+]?[0-9]+$").any()
+    return not is_exact and cells.filter(is_huge(numbers)).str.contains(r"^[-+]?[0-9]+$").any()
 
 
-def _is_huge(numbers: pl.Series) -> pl.Series:
+def is_huge(numbers: pl.Series) -> pl.Series:
+    """Past the whole numbers that a float holds exactly."""
     return (numbers >= LARGEST_EXACT_FLOAT) | (numbers <= -LARGEST_EXACT_FLOAT)
 
 
@@ -65,7 +67,7 @@ def narrowed(numbers: pl.Series) -> pl.Series:
     """12.0 is a whole number: programs write it so as soon as a column has a gap."""
     if numbers.dtype.is_integer() or any((part != part.floor()).any() for part in (numbers.head(100), numbers)):
         return numbers
-    return numbers if _is_huge(numbers).any() or numbers.null_count() == len(numbers) else numbers.cast(pl.Int64)
+    return numbers if is_huge(numbers).any() or numbers.null_count() == len(numbers) else numbers.cast(pl.Int64)
 
 
 def bare_numbers(texts: pl.Series) -> tuple[pl.Series, list[str]]:
@@ -93,13 +95,29 @@ def written_numbers(spellings: Spellings, bare: pl.Series) -> pl.Series | None:
     whole = bare.cast(pl.Int64, strict=False)
     if whole.null_count() == bare.null_count():
         has_gaps = spellings.spread(whole).has_nulls()
-        return None if _are_codes(bare, whole) or (has_gaps and _is_huge(whole).any()) else whole
+        return None if are_codes(bare, whole) or (has_gaps and is_huge(whole).any()) else whole
     if bare.str.contains(LEADING_ZERO).any():
         return None
     mark = _decimal_mark(spellings, bare)
+    if mark == "," and _are_lists(spellings, bare):
+        return None
     digits = bare.str.replace_all("." if mark == "," else ",", "", literal=True).str.replace(",", ".", literal=True)
     numbers = digits.cast(pl.Float64)
-    return None if _are_codes(digits, numbers) else numbers
+    return None if are_codes(digits, numbers) else numbers
+
+
+def _are_lists(spellings: Spellings, bare: pl.Series) -> bool:
+    """Survey programs write the boxes that someone ticked as "1,3", in files whose decimal mark is a point."""
+    column, has_comma = spellings.column, bare.str.contains(",")
+    stated = column.request.options.decimal
+    if stated == "," or not has_comma.any() or not (stated or column.table.separator == ","):
+        return False
+    example = spellings.first(has_comma)[1]
+    if stated or column.evidence({".": SHOWS["."]}):
+        column.note(f'read as text, because of {example}. If that is a number, set `read: {{decimal: ","}}`.')
+        return True
+    column.note(f"took {example} as a decimal. If it is not, set `read: {{text: [{column.name}]}}`.")
+    return False
 
 
 def _decimal_mark(spellings: Spellings, bare: pl.Series) -> str:
@@ -116,8 +134,9 @@ def _decimal_mark(spellings: Spellings, bare: pl.Series) -> str:
     if stated := column.request.options.decimal:
         return stated
     mark = column.evidence(SHOWS) or _usual_mark(column.table.separator, written)
-    if mark is None:
-        problem = "could be a decimal or a number in the thousands, and nothing in the file says which."
+    # Between commas, 1.234 is never made a thousand times larger on the word of another column.
+    if mark is None or (column.table.separator, mark, written) == (",", ",", "."):
+        problem = "could be a decimal or a number in the thousands, and the file does not settle which."
         advice = 'Give its decimal mark: `read: {decimal: "."}` or `read: {decimal: ","}`.'
         raise spellings.error(is_marked, f"{problem} {advice}", "decimal")
     if (mark, written) != (".", "."):

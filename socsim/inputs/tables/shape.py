@@ -60,6 +60,7 @@ class Shape:
         return counts_up and len(numbers) >= (3 if row[self.columns[0]] else 2) and numbers[0] <= 1
 
     def recurs(self, row: Row) -> bool:
-        """Whether half of a row's cells turn up again, as answers and nodes do and the names of columns do not."""
+        """Whether half of a row's words turn up again, as answers and nodes do and the names of columns do not."""
         elsewhere = {cell for other in self._top if other != row for cell in other}
-        return sum(cell in elsewhere for cell in filled(row)) >= len(filled(row)) / 2
+        words = [cell for cell in row if is_word(cell)]
+        return bool(words) and sum(word in elsewhere for word in words) >= len(words) / 2

@@ -11,7 +11,7 @@ from socsim.inputs.tables.cells import quoted
 from socsim.inputs.tables.column import Column, cleaned, without
 from socsim.inputs.tables.dates import without_midnight
 from socsim.inputs.tables.missing import USUAL, is_declared, numbers_among
-from socsim.inputs.tables.numbers import LARGEST_EXACT_FLOAT, narrowed
+from socsim.inputs.tables.numbers import are_codes, is_huge, narrowed
 from socsim.inputs.tables.written import from_text
 
 FEW_UNLABELLED = 0.05
@@ -37,6 +37,18 @@ def interpret(cells: pl.Series, column: Column) -> pl.Series:
     return values.alias(column.name)
 
 
+def as_ids(cells: pl.Series, column: Column) -> pl.Series:
+    """Whole numbers if nothing is lost by that, or else text. Only an empty cell is missing: NA may be a name."""
+    if cells.dtype.is_numeric():
+        return interpret(cells, column)
+    texts = cells.cast(pl.String).alias(column.name)
+    whole = texts.cast(pl.Int64, strict=False)
+    if whole.null_count() == texts.null_count() and not are_codes(texts, whole):
+        return whole
+    texts = cleaned(texts)
+    return without(texts, texts == "")
+
+
 def _by_type(cells: pl.Series, column: Column) -> pl.Series:
     kind = cells.dtype
     if kind.is_nested() or kind in (pl.Object, pl.Binary):
@@ -46,8 +58,7 @@ def _by_type(cells: pl.Series, column: Column) -> pl.Series:
         return _in_order(cells.cast(pl.String), kind.categories, column)
     if kind.is_integer():
         whole = cells.cast(pl.Int64, strict=False)
-        is_huge = ((whole >= LARGEST_EXACT_FLOAT) | (whole <= -LARGEST_EXACT_FLOAT)).any()
-        is_exact = whole.null_count() == cells.null_count() and not (is_huge and whole.has_nulls())
+        is_exact = whole.null_count() == cells.null_count() and not (whole.has_nulls() and is_huge(whole).any())
         return whole if is_exact else as_categories(cells.cast(pl.String), column)
     if kind.is_numeric() or kind == pl.Null:
         numbers = cells.cast(pl.Float64)
@@ -85,6 +96,9 @@ def _numbers(numbers: pl.Series, column: Column) -> pl.Series:
         numbers = without(numbers, is_missing)
     if NAMES_A_DATE.search(column.name) and numbers.count() and numbers.is_between(*SPREADSHEET_DAYS).all():
         column.note("read as numbers, which look like a spreadsheet's day counts. If so, save them as dates.")
+    if numbers.dtype.is_float() and (is_infinite := numbers.is_infinite()).any():
+        place = column.table.place_of(is_infinite.arg_true()[0])
+        column.note(f"the value on {place} is infinite. If it means no answer, list inf under `missing`.")
     return narrowed(numbers)
 
 
