@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from socsim.analysis.plots import COLOURS, NO_VALUE, NO_VALUE_COLOUR, OTHERS_COLOUR
+from socsim.analysis.plots import NO_VALUE, NO_VALUE_COLOUR, OTHERS_COLOUR, colours_for
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Categories:
             named, others = counts["label"].head(kept).sort(), max(counts.height - kept, 0)
         labels = [f"{label:.10g}" if isinstance(label, float) else str(label) for label in named.to_list()]
         labels = [label.lower() for label in labels] if column.dtype == pl.Boolean else labels
-        colours = [COLOURS[number % len(COLOURS)] for number in range(len(labels))]
+        colours = colours_for(labels)
         positions = pl.DataFrame({"label": named}).with_row_index("code")
         found = column.to_frame("label").join(positions, "label", how="left", maintain_order="left")["code"]
         codes = found.fill_null(len(labels)).to_numpy().astype(np.int64)

@@ -32,6 +32,7 @@ def draw_lines(
     moving = set(rows.filter(pl.col("value") != 0)["metric"])
     panels = [panel for panel in panels if moving & set(panel.metrics)] or panels[:1] or [Panel("No metrics", ())]
     time = "date" if rows["date"].is_not_null().any() else "step"
+    years = rows["date"].dt.year().drop_nulls().unique().to_list()
     moments = rows.filter(pl.col("step").is_in(list(marks)))[time].unique().to_list()
     strata = _named_strata(rows["stratum"].unique(maintain_order=True).to_list(), groups) if groups else None
     across = 3 if len(panels) > 4 else min(len(panels), 2)
@@ -43,7 +44,7 @@ def draw_lines(
             for moment in moments:
                 own.axvline(moment, color="0.88", linewidth=0.8, zorder=0)
             legends.append(_draw_panel(own, rows.filter(pl.col("metric").is_in(panel.metrics)), time, strata, groups))
-            _label(own, panel, time)
+            _label(own, panel, time, years)
         _place_legends(axes, legends, groups)
         sentences = ["Grey vertical lines mark changes by the timeline or the policy."] * bool(moments)
         canvas.caption(
@@ -65,9 +66,10 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     courses = {key: own for (key,), own in rows.group_by("stratum" if groups else "metric", maintain_order=True)}
     named = list(courses)[:MOST_NAMED_LINES] if strata is None else strata
     lines, labels = [], []
-    for number, key in enumerate(named):
+    colours = plots.colours_for([key if groups else _in_words(key) for key in named])
+    for number, (key, colour) in enumerate(zip(named, colours, strict=True)):
         own = courses.pop(key, rows.clear())
-        style = _style(number, key) | {"marker": "o" * (len(own) == 1)}
+        style = _style(number, key, colour) | {"marker": "o" * (len(own) == 1)}
         lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), **style)
         labels.append(plots.with_size(key, groups.effective_sizes.get(key)) if groups else wrapped(_in_words(key)))
     for number, own in enumerate(courses.values()):
@@ -80,12 +82,11 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     return lines, labels
 
 
-def _style(number: int, label: str) -> dict[str, Any]:
+def _style(number: int, label: str, colour: str) -> dict[str, Any]:
     """People with no value are not a group like the others, so their line stays in the background."""
     if label == NO_VALUE:
         return {"color": OTHERS_COLOUR, "linestyle": ":", "linewidth": 1.2, "zorder": 1.5}
-    dashes, colour = divmod(number, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": DASHES[dashes], "linewidth": 1.6}
+    return {"color": colour, "linestyle": DASHES[number // len(COLOURS)], "linewidth": 1.6}
 
 
 def _place_legends(axes: Any, legends: Sequence[Legend], groups: Groups | None) -> None:
@@ -114,10 +115,11 @@ def _quantity(panel: Panel) -> str:
     return "share" if panel.percent else panel.title
 
 
-def _label(axes: Any, panel: Panel, time: str) -> None:
+def _label(axes: Any, panel: Panel, time: str, years: Sequence[int]) -> None:
     from matplotlib import dates, ticker
 
-    axes.set(title=wrapped(panel.title, 48), xlabel=time, ylabel=wrapped(_quantity(panel), 36, 2))
+    axes.set_xlabel(f"date, in {years[0]}" if len(years) == 1 else time)
+    axes.set(title=wrapped(panel.title, 48), ylabel=wrapped(_quantity(panel), 36, 2))
     axes.margins(x=0.01)
     axes.yaxis.set_major_formatter(plots.ticks(percent=panel.percent))
     if time == "date":

@@ -40,7 +40,8 @@ class Colouring:
         if column.dtype.is_numeric() and ((column % 1 != 0).any() or column.drop_nulls().n_unique() > len(COLOURS)):
             numbers = np.ma.masked_invalid(column.cast(pl.Float64).to_numpy())
             scale = cm.ScalarMappable(colors.Normalize(), colormaps["viridis"].with_extremes(bad=NO_VALUE_COLOUR))
-            return cls(scale.to_rgba(numbers, bytes=True), column.name, scale=scale)
+            name = column.name + " (grey for no value)" * np.ma.is_masked(numbers)
+            return cls(scale.to_rgba(numbers, bytes=True), name, scale=scale)
         categories = Categories.of(column, len(COLOURS))
         return cls(_as_bytes(categories.colours)[categories.codes], column.name, categories)
 
@@ -63,7 +64,7 @@ def draw_network(canvas: Canvas, graph: Any, column: pl.Series | None, title: st
     ties = nx.to_scipy_sparse_array(graph, weight=None, dtype=float)
     ties = ties.maximum(ties.T)
     places, colouring, degrees = layout(ties), Colouring.of(column, len(graph)), ties.sum(axis=1)
-    sizes = np.clip(12_000 / len(graph), 8, 100) * np.sqrt((degrees + 1) / (degrees.mean() + 1)).clip(0.5, 5)
+    sizes = np.clip(25_000 / len(graph), 8, 100) * np.sqrt((degrees + 1) / (degrees.mean() + 1)).clip(0.5, 5)
     with canvas.panels((7.0, 6.0)) as (axes,):
         is_direction_lost = graph.is_directed() != _draw_ties(axes, graph, places, ties, sizes)
         notes = [*notes, "Larger dots have more ties.", *["Direction is not shown."] * is_direction_lost]
@@ -102,7 +103,7 @@ def _draw_ties(axes: Any, graph: Any, places: np.ndarray, ties: Any, sizes: np.n
     from matplotlib.collections import LineCollection
 
     count = graph.number_of_edges()
-    colour = (0.45, 0.45, 0.45, float(np.clip(10 / np.sqrt(count + 1), 0.03, 0.7)))
+    colour = (0.45, 0.45, 0.45, float(np.clip(6 / np.sqrt(count + 1), 0.02, 0.7)))
     if graph.is_directed() and count <= MOST_ARROWS:
         arrows = {"edge_color": [colour], "width": 0.6, "arrowsize": 8, "node_size": sizes}
         nx.draw_networkx_edges(graph, dict(zip(graph, places, strict=True)), ax=axes, **arrows)

@@ -8,6 +8,7 @@ from typing import Any
 
 # The palette of Okabe and Ito, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS_BY_NAME = dict(zip(("blue", "red", "green", "pink", "orange", "light blue", "black"), COLOURS, strict=True))
 NO_VALUE, NO_VALUE_COLOUR, OTHERS_COLOUR = "(missing)", "#BBBBBB", "#777777"
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
@@ -77,6 +78,13 @@ def wrapped(text: str, width: int = 28, lines: int = 3) -> str:
     """A long label on a few lines."""
     parts = textwrap.wrap("".join(letter if letter.isprintable() else " " for letter in text), width)
     return "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
+
+
+def colours_for(labels: Sequence[str]) -> list[str]:
+    """In turn, unless the labels are colours: the reds are not drawn in blue."""
+    if all(label.lower() in COLOURS_BY_NAME for label in labels):
+        return [COLOURS_BY_NAME[label.lower()] for label in labels]
+    return [COLOURS[number % len(COLOURS)] for number in range(len(labels))]
 
 
 def with_size(label: str, effective_size: float | None) -> str:

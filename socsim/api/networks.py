@@ -22,8 +22,8 @@ MOST_NODES, MOST_TIES = 1_000_000, 2_000_000
 """networkx takes some hundreds of bytes for each."""
 MOST_NODES_DRAWN, MOST_TIES_DRAWN = 5_000, 200_000
 SAMPLE_DRAWN = 1_000
-NAMED_BY_EACH = 5
-"""In a snowball sample. Without a bound, one hub's neighbours could fill it."""
+SNOWBALL_STARTS, NAMED_BY_EACH = 20, 5
+"""With one start, or no bound on each, one community or one hub's neighbours would fill the sample."""
 
 
 def rebuilt(run: "Run", layer: str | None) -> tuple[People, Network]:
@@ -69,12 +69,11 @@ def part_to_draw(network: Network) -> Any:
 
 
 def _snowball(network: Network) -> set[int]:
-    """Each person names a few more. When nobody is left to ask, it starts again from the next best connected."""
-    seeds = map(int, np.argsort(-network.degree(), kind="stable"))
-    sample: set[int] = set()
-    waiting: deque[int] = deque()
+    """Some evenly spaced people each name a few more, and so on. When nobody is left to ask, the next by id joins."""
+    starts = np.linspace(0, network.size - 1, SNOWBALL_STARTS, dtype=np.int64).tolist()
+    sample, waiting, everyone = set(starts), deque(starts), iter(range(network.size))
     while len(sample) < SAMPLE_DRAWN:
-        candidates = map(int, _neighbours(network, waiting.popleft())) if waiting else islice(seeds, 1)
+        candidates = map(int, _neighbours(network, waiting.popleft())) if waiting else islice(everyone, 1)
         new = (person for person in candidates if person not in sample)
         named = list(islice(new, min(NAMED_BY_EACH, SAMPLE_DRAWN - len(sample))))
         sample.update(named)

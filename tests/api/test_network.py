@@ -50,4 +50,4 @@ def test_a_snowball_sample_has_all_the_ties_among_its_people(degree):
     sample = networks.part_to_draw(network)
     assert len(sample) == networks.SAMPLE_DRAWN
     assert nx.utils.edges_equal(sample.edges, network.to_networkx().subgraph(sample).edges)
-    assert nx.is_connected(sample) == (degree == 8)
+    assert (nx.number_connected_components(sample) <= networks.SNOWBALL_STARTS) == (degree == 8)

@@ -92,6 +92,7 @@ def test_a_grid_has_each_person_in_their_cell():
     for label, patch in zip(legend(axes), axes.get_legend().get_patches(), strict=True):
         own = people.filter(group=label)
         assert np.allclose(picture[own["y"], own["x"]] / 255, patch.get_facecolor())
+        assert np.argmax(patch.get_facecolor()[:3]) == {"red": 0, "blue": 2}[label]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ MOST_BARS = 16
 
 
 def run_page(run: "Run") -> Page:
-    """It names the file without its folder, since notebooks get shared."""
+    """As the file stands now, which may be in the middle of the run."""
     facts = run._facts()
     courses = run.sql(
         "SELECT metric, list(value ORDER BY step) FROM metrics WHERE run_id = ? AND stratum = 'all' "
