@@ -103,7 +103,7 @@ def _draw_ties(axes: Any, graph: Any, places: np.ndarray, ties: Any, sizes: np.n
     from matplotlib.collections import LineCollection
 
     count = graph.number_of_edges()
-    colour = (0.45, 0.45, 0.45, float(np.clip(6 / np.sqrt(count + 1), 0.02, 0.7)))
+    colour = (0.45, 0.45, 0.45, float(np.clip(450 / (count + 1), 0.03, 0.7)))
     if graph.is_directed() and count <= MOST_ARROWS:
         arrows = {"edge_color": [colour], "width": 0.6, "arrowsize": 8, "node_size": sizes}
         nx.draw_networkx_edges(graph, dict(zip(graph, places, strict=True)), ax=axes, **arrows)
