@@ -6,6 +6,7 @@ Polars reads each person's value, and the adding up is done here: its own depend
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,7 @@ from socsim.engine.subgroups import Subgroups
 from socsim.errors import InputError, Place
 
 EXTREMES = {"min": np.fmin, "max": np.fmax}
-OF_ALL_VALUES: dict[str, Callable[..., float]] = {
+OF_ALL_VALUES: dict[str, Callable[..., Any]] = {
     "median": np.median,
     "quantile_cont": np.quantile,
     "stddev": lambda values: np.std(values, ddof=1) if len(values) > 1 else np.nan,
@@ -37,7 +38,7 @@ class _Numbers(Expression):
         if results.dtype == pl.String and may_be_text:
             results = results.rank("dense")
         if not (results.dtype.is_numeric() or results.dtype in (pl.Boolean, pl.Null)):
-            example = f"count(*) filter (where {self.text} = '{results.drop_nulls().first()}')"
+            example = f"count(*) filter (where {self.text} = '{results.drop_nulls().first()!s}')"
             raise self._error(f"gives text, where a number is needed. To count people, write {example}")
         numbers = results.cast(pl.Float64).to_numpy()
         return numbers if positions is None else look_up(numbers, positions)

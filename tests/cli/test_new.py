@@ -2,14 +2,15 @@ import json
 import os
 import runpy
 import shlex
-import subprocess
 from pathlib import Path
 
 import jsonschema
 import pytest
 from support.helpers import command, run, scripted
+from typer.testing import CliRunner
 
 import socsim
+from socsim.cli.commands import app
 from socsim.inputs.yaml_text import read_yaml
 
 
@@ -17,7 +18,7 @@ def test_what_it_prints_can_be_pasted():
     done = command("new", "--", "-my study's")
     suggested = [shlex.split(line) for line in done.stdout.splitlines() if line.startswith("  ") and "#" not in line]
     assert [Path(words[-1]).is_file() for words in suggested] == [True, False, False, True]
-    assert subprocess.run(suggested[1], capture_output=True, check=False).returncode == 0
+    assert [CliRunner().invoke(app, words[3:]).exit_code for words in suggested[1:3]] == [0, 0]
     assert list(Path("runs").glob("*.png"))
 
 

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from support.helpers import everything_in, finished, run, scripted, series, voiced
+from support.helpers import finished, run, scripted, series, voiced
 
 import socsim
 
@@ -115,6 +115,6 @@ def test_archetypes_who_think_as_the_rule_does_give_its_result(name, option, wor
 def test_generative_people_take_part_and_a_run_resumes(name):
     options, sent = voiced()
     options["set"] |= {"minds": [{"kind": "generative", "count": 3}]}
-    short, long = (run(name, agents=100, steps=steps, **options) for steps in (2, 4))
+    short, long = run(name, agents=100, steps=2, **options), finished(name, agents=100, steps=4, **options)
     assert any("your own group" in prompt or "a proposed law" in prompt for prompt in sent)
-    assert everything_in(socsim.resume(short.path, steps=4, progress=False)) == everything_in(long)
+    assert socsim.resume(short.path, steps=4, progress=False).digest == long.digest

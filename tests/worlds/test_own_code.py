@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support.helpers import command, everything_in, run, scripted, village, voiced
+from support.helpers import command, run, scripted, village, voiced
 
 import socsim
 
@@ -71,7 +71,7 @@ def test_each_way_of_giving_a_world_gets_minds_policies_resume_and_replay(instal
     assert unbroken.summary()["final"]["total"] == pytest.approx(0.8 * 50 * 21, rel=0.15)
     for world, named in [(file, Path("mine.py")), (given, given), (install("thrift", "saving"), None)]:
         result = resume(run(KEYS | {"world": world}, **options).path, steps=5, world=named)
-        assert everything_in(result) == everything_in(unbroken)
+        assert result.digest == unbroken.digest
         assert socsim.replay(result.path, world=named, progress=False)["matches"]
 
 
