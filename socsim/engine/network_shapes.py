@@ -18,7 +18,7 @@ MOST_TRIES = 100
 
 
 def seated(pairs: Pairs, size: int, members: np.ndarray | None, key: np.uint64) -> Network:
-    """Ids follow households and the order of a table's rows, so seats in order of id would cluster those by accident."""
+    """Ids follow households and the order of a table's rows, so seats in order of id would cluster those."""
     order = shuffle(stream_key(int(key), "seats"), size if members is None else len(members))
     person_in = (order if members is None else members[order]).astype(np.uint32)
     for seats in pairs:

@@ -45,6 +45,8 @@ def lines(edges, separator, end="\n"):
         "von;nach\n" + lines(NUMBERS, ";"),
         "Target,Id,Source\n" + lines([(other, 9, one) for one, other in NUMBERS], ","),
         "a,b\n" + lines([(float(one), other) for one, other in NUMBERS], ","),
+        lines([(f"{one:.18e}", f"{other:.18e}") for one, other in NUMBERS], " "),
+        "1 2\n2 3e+01\n30 1\n4 30\n",
         gzip.compress(lines(NUMBERS, " ").encode()),
         lines(NUMBERS, "\t").encode("utf-16"),
     ],
@@ -57,7 +59,7 @@ def test_whole_numbers_read_alike_however_they_are_written(content):
 @pytest.mark.parametrize(
     "content",
     [
-        *(lines(NAMES, separator) for separator in ("\t", ",", ";")),
+        *(lines(NAMES, separator) for separator in ("\t", ",", ";", ";->;")),
         *(f"{header}\n" + lines(NAMES, ",") for header in ("Source,Target", "ego_id,alter_id", "person_a,person_b")),
         lines([(f'"{one}"', f'"{other}"') for one, other in NAMES], " "),
         "# Friends, 2020\n" + lines(NAMES, ","),
@@ -81,6 +83,23 @@ def test_names_read_alike_however_they_are_written(content):
 )
 def test_ids_stay_as_they_were_written(edges):
     assert listed(read("from,to\n" + lines(edges, ","))) == edges
+
+
+def test_a_file_called_csv_may_have_spaces():
+    assert listed(read("10 20\n10 30\n", name="edges.csv")) == [(10, 20), (10, 30)]
+
+
+@pytest.mark.parametrize(
+    ("edge", "doubt"),
+    [("P7,p1", "'P7', 'p7' are nearly the same"), ("p1,NA", "not as missing: 'NA'")],
+)
+def test_ids_that_may_be_slips_are_pointed_out(edge, doubt):
+    assert any(doubt in note for note in read(CHAIN + edge).report()["notes"])
+    assert not read(CHAIN).doubts()
+
+
+def test_a_stray_among_numbers_is_pointed_out():
+    assert "some are not ('1.403')" in read("3 703\n703 1.403\n").doubts()[0]
 
 
 def test_a_first_line_of_words_is_an_edge_if_its_nodes_come_up_anywhere():
@@ -144,7 +163,9 @@ def test_nodes_are_in_order_of_id_whatever_the_order_of_edges(pairs, style):
         ("a,b,weight\n1,2,1\n2,3,strong\n3,4,1\n", {}, "line 3: the weight is 'strong'", ()),
         ("a,b,weight\n1,2,0\n2,3,0\n", {}, "all zero", ()),
         ("# ties\nfrom,to\n1,2\n,3\n3,4\n", {}, "line 4: one end", ()),
-        ("from,to\nAnn,Bo\nBo,NA\nBo,Cy\n", {}, "line 3: one end .*keep", ()),
+        ("from,to\n1,2\n2,NA\n2,3\n", {}, "line 3: 'NA' is no id like the others", ()),
+        ("Target,Weight\nAnn,2\n", {}, "not two for the ends", ()),
+        ("1 2 {}\nAnn Lee 2 {}\n", {}, "line 2: expected two ids", ()),
         ("1 2\n2 3\n3\n4 5\n", {}, "line 3", ()),
         ("1 2\n2 3\n#more ties\n4 5\n", {}, "line 3", ()),
         ("1\n2\n3\n", {}, "one column", ("read", "separator")),

@@ -96,6 +96,7 @@ def _choices(listing: Listing, ends: tuple[str, str], weight: str | None, option
         yield "Edges are taken as mutual. If they have a direction, add `directed: true`."
     if weight is not None:
         yield f"Weights are from '{weight}', and those of a repeated pair are added up."
-    if unused := [name for name in listing.edges.columns if name not in (*ends, weight)]:
+    used = (*ends, weight, listing.arrows.name if isinstance(listing.arrows, pl.Series) else None)
+    if unused := [name for name in listing.edges.columns if name not in used]:
         advice = " If one holds weights, name it in `weight`." if weight is None and options.weight is None else ""
         yield f"Of the edges' columns, these are not used: {', '.join(unused[:10])}.{advice}"

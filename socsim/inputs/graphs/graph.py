@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from socsim.inputs.graphs.ids import doubts_about
 from socsim.inputs.tables import TableOptions
 from socsim.inputs.tables.table import describe_column
 
@@ -43,6 +44,10 @@ class Graph:
         others = (column for column in self.nodes if column.name.lower() in OTHER_NAMES and not column.null_count())
         return [self.nodes["id"], *(column for column in others if column.n_unique() == len(column))]
 
+    def doubts(self) -> list[str]:
+        """Sentences on ids that may be slips."""
+        return list(doubts_about(self.nodes["id"]))
+
     def report(self) -> dict[str, Any]:
         """What `check` shows."""
         loops = (self.edges["source"] == self.edges["target"]).sum()
@@ -53,5 +58,9 @@ class Graph:
             "nodes": self.nodes.height,
             "directed": self.directed,
             "columns": [describe_column(column, {}) for column in self.nodes.get_columns()[1:]],
-            "notes": [*self.notes, *[f"Edges from a node to itself are left out: {loops:,}."] * bool(loops)],
+            "notes": [
+                *self.notes,
+                *self.doubts(),
+                *[f"Edges from a node to itself are left out: {loops:,}."] * bool(loops),
+            ],
         }

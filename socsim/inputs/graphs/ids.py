@@ -1,43 +1,58 @@
 """Turns the ids at the ends of edges into positions among the nodes, which are in order of id."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
 
 from socsim.errors import InputError
+from socsim.inputs.tables.cells import quoted
+from socsim.inputs.tables.missing import USUAL
 
 Ends = tuple[pl.Series, pl.Series]
 Where = Callable[[int], str]
 
-PLAIN_WHOLE_NUMBER = r"^(0|-?[1-9]\d{0,17})(\.0+)?$"
-"""With no leading zero. Spreadsheets and pandas write the id 7 as 7.0."""
+DIGITS = r"0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}([,'\u2019\s][0-9]{3}){1,5}"
+WHOLE_NUMBER = rf"^-?(({DIGITS})(\.(00?|0000+))?|[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4]))$"
+"""As spreadsheets, pandas, NumPy and R write ids: 7, 7.0, 7,000 or 7e+05, but not 007."""
+MOSTLY = 0.8
 SPARSEST = 16
 """Whole numbers that span up to this many for each edge are looked up in an array, which is quicker than hashing."""
 
 
 def nodes_of_edges(ends: Ends) -> tuple[pl.DataFrame, Ends]:
     """For a file that lists only edges."""
-    if all(end.dtype == pl.Int64 for end in ends):
-        ids, positions = _number_whole_numbers(ends)
-        return ids.to_frame("id"), positions
-    texts = _as_text(ends[0]), _as_text(ends[1])
-    written = pl.concat(texts).unique()
-    return in_order(written.to_frame("id"), _positions(texts, written))
+    are_numbers = all(end.dtype == pl.Int64 for end in ends)
+    both = pl.concat(ends if are_numbers else [end.cast(pl.String) for end in ends])
+    least, most = both.min() if are_numbers else None, both.max() if are_numbers else None
+    if isinstance(least, int) and isinstance(most, int) and most - least <= SPARSEST * len(ends[0]):
+        return _number_by_look_up(ends, least, most)
+    encoded = both.rechunk().to_arrow().dictionary_encode()  # In one pass, where polars would hash everything twice.
+    written, indices, edges = pl.Series("id", encoded.dictionary), pl.Series(encoded.indices), len(ends[0])
+    source, target = indices[:edges], indices[edges:]
+    if not are_numbers and (numbers := _as_numbers(written)) is not None:  # So that 7 and 7.0 are one node.
+        return nodes_of_edges((numbers.gather(source), numbers.gather(target)))
+    return in_order(written.to_frame(), (source, target))
 
 
 def positions_among(nodes: pl.Series, ends: Ends, where: Where) -> Ends:
     """For a file that lists its nodes too."""
-    positions = _positions((_as_text(ends[0]), _as_text(ends[1])), nodes.cast(pl.String))
-    for end, found in zip(ends, positions, strict=True):
+    places = nodes.to_frame("id").with_row_index("place")
+
+    def positions(end: pl.Series) -> pl.Series:
+        found = end.cast(nodes.dtype).to_frame("id").join(places, "id", how="left", maintain_order="left")["place"]
         for edge in found.is_null().arg_true().head(1):
             raise InputError(f"{where(edge)}: no node has the id '{end[edge]}'. Add the node, or remove the edge.")
-    return positions
+        return found
+
+    return positions(ends[0]), positions(ends[1])
 
 
 def in_order(nodes: pl.DataFrame, positions: Ends) -> tuple[pl.DataFrame, Ends]:
     """So that one network gives one run, whatever its format and the order of its lines."""
-    nodes = nodes.with_columns(numbers_if_plain(nodes["id"]))
+    numbers = _as_numbers(nodes["id"]) if nodes["id"].dtype == pl.String else None
+    if numbers is not None and numbers.n_unique() == len(numbers):
+        nodes = nodes.with_columns(id=numbers)
     text = pl.col("id")  # So that n2 comes before n10.
     by = (
         [text.str.strip_chars_end("0123456789"), text.str.len_bytes(), text] if nodes["id"].dtype == pl.String else text
@@ -47,12 +62,28 @@ def in_order(nodes: pl.DataFrame, positions: Ends) -> tuple[pl.DataFrame, Ends]:
     return nodes[order], (place.gather(positions[0]), place.gather(positions[1]))
 
 
-def numbers_if_plain(ids: pl.Series) -> pl.Series:
-    """Whole numbers, if that loses nothing: 007 stays text."""
-    if ids.dtype != pl.String or not ids.str.contains(PLAIN_WHOLE_NUMBER).all():
-        return ids
-    numbers = ids.str.replace(r"\.0+$", "").cast(pl.Int64)
-    return numbers if numbers.n_unique() == len(ids) else ids
+def _as_numbers(ids: pl.Series) -> pl.Series | None:
+    """If every one of some texts is a whole number."""
+    if not all(some.str.normalize("NFKC").str.contains(WHOLE_NUMBER).all() for some in (ids.head(100), ids)):
+        return None
+    bare = ids.str.normalize("NFKC").str.replace(r"\.0+$", "").str.replace_all(r"[,'\u2019\s]", "")
+    floats = bare.cast(pl.Float64)  # Exact only for those with an exponent, which have at most 15 digits.
+    return bare.cast(pl.Int64, strict=False).fill_null(floats.cast(pl.Int64)) if (floats % 1 == 0).all() else None
+
+
+def doubts_about(ids: pl.Series) -> Iterator[str]:
+    """Ids that are taken as they stand, and may be slips."""
+    if ids.dtype != pl.String:
+        return
+    bare = ids.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars_end(".")
+    if (has_twin := bare.is_duplicated()).any():
+        twins = ids.filter(bare == bare.filter(has_twin)[0])
+        yield f"The ids {quoted(twins)} are nearly the same, and are different nodes."
+    words = ids.filter(~ids.str.contains(r"^\d+$"))
+    if 0 < len(words) < len(ids) and ids.str.contains(r"^\d").sum() >= MOSTLY * len(ids):
+        yield f"Some ids are whole numbers and some are not ({quoted(words.head(10))}), so all are taken as text."
+    elif len(missing := ids.filter(ids.is_in(list(USUAL)))):
+        yield f"These are taken as ids, and not as missing: {quoted(missing)}."
 
 
 def require_present(end: pl.Series, where: Where) -> pl.Series:
@@ -65,37 +96,16 @@ def require_present(end: pl.Series, where: Where) -> pl.Series:
         end = end.cast(pl.String)
     is_missing = end.is_null() | (end == "") if end.dtype == pl.String else end.is_null()
     for edge in is_missing.arg_true().head(1):
-        advice = "Add it, or remove the edge. If a word such as NA is an id here, set `read: {keep: [NA]}`."
-        raise InputError(f"{where(edge)}: one end of this edge is missing. {advice}")
+        raise InputError(f"{where(edge)}: one end of this edge is missing. Add it, or remove the edge.")
     return end
 
 
-def _as_text(end: pl.Series) -> pl.Series:
-    return end.cast(pl.String)
-
-
-def _positions(ends: Ends, ids: pl.Series) -> Ends:
-    """Null where an id is unknown."""
-    places = ids.to_frame("id").with_row_index("place")
-    source, target = (end.to_frame("id").join(places, "id", how="left", maintain_order="left")["place"] for end in ends)
-    return source, target
-
-
-def _number_whole_numbers(ends: Ends) -> tuple[pl.Series, Ends]:
-    both = pl.concat(ends)
-    least, most = both.min(), both.max()
-    assert isinstance(least, int) and isinstance(most, int)
-    if most - least > SPARSEST * len(ends[0]):
-        ids = both.unique().sort()
-        return ids, _positions(ends, ids)
+def _number_by_look_up(ends: Ends, least: int, most: int) -> tuple[pl.DataFrame, Ends]:
     source, target = ((end - least if least else end).to_numpy() for end in ends)
     is_node = np.zeros(most - least + 1, bool)
     is_node[source] = is_node[target] = True
     if not is_node.all():
         place = np.cumsum(is_node, dtype=np.uint32) - np.uint32(1)
         source, target = place.take(source), place.take(target)
-    return pl.Series(np.flatnonzero(is_node) + least), (_unsigned(source), _unsigned(target))
-
-
-def _unsigned(positions: np.ndarray) -> pl.Series:
-    return pl.Series(positions.astype(np.uint32, copy=False))
+    source, target = source.astype(np.uint32, copy=False), target.astype(np.uint32, copy=False)
+    return pl.DataFrame({"id": np.flatnonzero(is_node) + least}), (pl.Series(source), pl.Series(target))
