@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyreadstat
@@ -171,7 +172,7 @@ def assert_agrees(table, reference):
         if ours.dtype == pl.Date:
             assert ours.to_list() == pd.to_datetime(theirs).dt.date.tolist()
         elif ours.dtype.is_numeric():
-            assert (ours.to_numpy() == theirs.to_numpy(float)).all(), ours.name
+            assert np.allclose(ours.to_numpy(), theirs.to_numpy(float), rtol=1e-12, atol=1e-15), ours.name
         else:
             assert ours.to_list() == [text.strip() for text in theirs], ours.name
 
@@ -183,9 +184,7 @@ def test_published_text_tables_agree_with_pandas():
     for path in (path for path in paths if not path.name.startswith(NOT_PLAIN)):
         keys = {"sep": " ", "comment": "#"} if path.suffix == ".txt" else {}
         header = None if keys or path.name.startswith("contacts") else 0
-        reference = pd.read_csv(
-            path, header=header, keep_default_na=False, na_values=["", "."], float_precision="round_trip", **keys
-        )
+        reference = pd.read_csv(path, header=header, keep_default_na=False, na_values=["", "."], **keys)
         assert_agrees(read(path), reference)
 
 

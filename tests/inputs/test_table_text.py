@@ -173,6 +173,7 @@ def test_a_damaged_file_is_refused(read, content, message):
     [
         ("0 1\n0 2\n", {"column_1": [0, 0], "column_2": [1, 2]}),
         ("% sym\n% 2 3\n1\t2\n2 \t 3\n", {"column_1": [1, 2], "column_2": [2, 3]}),
+        ("1 2\n\n# the rest of them\n# rest\n2 30\n", {"column_1": [1, 2], "column_2": [2, 30]}),
         ("# Graph\n# From\tTo\n1\t2\n", {"From": [1], "To": [2]}),
         ("ann bob\nbob cy\n", {"column_1": ["ann", "bob"], "column_2": ["bob", "cy"]}),
         ("#a,#b\n#b,#c\n", {"column_1": ["#a", "#b"], "column_2": ["#b", "#c"]}),
@@ -189,6 +190,12 @@ def test_a_damaged_file_is_refused(read, content, message):
         ),
         ("name,age\nBo,refused\nAl,3\nCy,4\n", {"name": ["Bo", "Al", "Cy"], "age": ["refused", "3", "4"]}),
         ("name,age,kids\nAl,3,1\nBo,4,2\nCy Lee,,\n", {"name": ["Al", "Bo", "Cy Lee"], "age": [3, 4, None]}),
+        ("sex,n\nf,1\nm,2\nprefer not to say,\n", {"n": [1, 2, None]}),
+        ("item,n\nage,1\nsex,2\nSource: television,3\n", {"n": [1, 2, 3]}),
+        ("name,a,b,c\nAnn,refused,dk,none\nBo,1,2,3\nCy,2,3,4\n", {"name": ["Ann", "Bo", "Cy"]}),
+        ("a,b\nN,N\n1,2\n3,4\n", {"a": ["N", "1", "3"]}),
+        ("1 2 0,5\n2 3 1,5\n", {"column_3": [0.5, 1.5]}),
+        ('zip,n\n="01067",1\n', {"zip": ["01067"]}),
         ("name\nAnn Lee\nBo Ek\n", {"name": ["Ann Lee", "Bo Ek"]}),
         ("income\n1,5\n2,25\n", {"income": [1.5, 2.25]}),
         ("id,tags\n1,a;b\n2,c;d\n", {"id": [1, 2], "tags": ["a;b", "c;d"]}),
@@ -313,6 +320,12 @@ def test_categories_are_in_natural_order_and_doubtful_ones_are_noted(read):
     assert "rows with 'Total' may add up other rows" in notes(table)
     many = read("name,n\n" + "".join(f"p{number} ,1\n" for number in range(10_050)))
     assert (many.frame.schema["name"], many.frame["name"][-1]) == (pl.String, "p10049")
+
+
+def test_numbers_that_may_be_something_else_are_noted(read):
+    table = read("joined,ratio\n45306,inf\n45323,2\n")
+    assert "Column 'joined': read as numbers. If they are dates" in notes(table)
+    assert "Column 'ratio': the value on line 2 is infinite" in notes(table)
 
 
 def test_ids_stay_as_they_are_written(read):

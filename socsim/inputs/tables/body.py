@@ -9,8 +9,9 @@ from socsim.errors import InputError
 from socsim.inputs.tables import limits
 from socsim.inputs.tables.cells import Cells, clean_headers
 from socsim.inputs.tables.ending import find_end
-from socsim.inputs.tables.grid import Grid, extent
+from socsim.inputs.tables.grid import MARKS, Grid, extent
 from socsim.inputs.tables.heading import Heading, find_heading
+from socsim.inputs.tables.missing import SPREADSHEET_ERRORS
 from socsim.inputs.tables.request import Request
 from socsim.inputs.tables.separators import SPACES
 from socsim.inputs.tables.shape import Shape
@@ -18,6 +19,7 @@ from socsim.inputs.tables.shape import Shape
 
 def cells_of(grid: Grid, request: Request, notes: list[str]) -> Cells:
     """The wanted columns, between the header and the footnotes."""
+    _blank_comments(grid)
     if not any(map(any, grid.top)):
         raise InputError(f"{request.title} is empty. Export or download it again.")
     shape = Shape(grid.top)
@@ -98,14 +100,10 @@ class Body:
         return self._where_all([pl.col(name).fill_null("").str.strip_chars() == cell for name, cell in header.items()])
 
     def _comments(self) -> pl.Series | None:
-        """Values may start with # or % too, so a row that has all its fields is data."""
         first = self.frame["0"]
         if self.widths is None or str(first.min()) >= "&":
             return None
-        is_marked = first.str.contains(r"^[#%]") & ~first.str.contains(r"^#(N/A|[A-Z/0]+[!?])$")
-        is_ragged = pl.Series(self.widths != self.grid.usual_width)
-        is_bare_mark = first.is_in(["#", "%"]) & (self.grid.separator == SPACES)
-        return (is_marked & (is_ragged | is_bare_mark)).fill_null(False)
+        return _are_comments(first, self.widths, self.grid)
 
     def _all_names(self) -> list[str]:
         return self.every_column.collect_schema().names()
@@ -134,6 +132,21 @@ class Body:
             advice = "Complete or remove this line"
         keys = "or set `separator` or `header` under `read` if they were mistaken."
         raise InputError(f"{title}, {self.grid.place(self.rows[row])}: {problem} {advice}, {keys}")
+
+
+def _are_comments(first_cells: pl.Series, widths: np.ndarray, grid: Grid) -> pl.Series:
+    """Values may start with # or % too, so a row that has all its fields is data."""
+    is_marked = first_cells.str.contains(r"^[#%]") & ~first_cells.is_in(SPREADSHEET_ERRORS)
+    is_bare_mark = first_cells.is_in(MARKS) & (grid.separator == SPACES)
+    return (is_marked & (pl.Series(widths != grid.usual_width) | is_bare_mark)).fill_null(False)
+
+
+def _blank_comments(grid: Grid) -> None:
+    """So that one among the first rows is not taken for the header."""
+    if grid.widths is not None:
+        first_cells = pl.Series([row[0] for row in grid.top], dtype=pl.String)
+        for row in _are_comments(first_cells, grid.widths[: len(grid.top)], grid).arg_true():
+            grid.top[row] = [""] * len(grid.top[row])
 
 
 def _is_blank(column: pl.Series) -> bool:

@@ -12,6 +12,7 @@ from socsim.inputs.tables.cells import Cells, quoted
 from socsim.inputs.tables.request import Request
 
 MOST_CATEGORIES = 10_000
+ROWS_FOR_CATEGORIES = 3 * MOST_CATEGORIES
 ROWS_OF_EVIDENCE = 100_000
 
 
@@ -58,9 +59,7 @@ class Spellings:
         self.column = column
         self._codes: pl.Series | None = None
         if not has_many_values(cells):
-            distinct = cells.drop_nulls().unique(maintain_order=True)
-            self._codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-            cells = distinct
+            cells, self._codes = _numbered(cells)
         self.found = cleaned(cells)
         self.texts = self.found
         """Null for those that are missing."""
@@ -85,9 +84,19 @@ class Spellings:
         return InputError(f"{self.column.request.title}, {place}: {text} in '{self.column.name}' {problem}", (key,))
 
 
+def _numbered(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The distinct texts, and each row's position among them. The top of a column usually shows them all."""
+    for part in (cells.head(ROWS_FOR_CATEGORIES), cells):
+        distinct = part.drop_nulls().unique(maintain_order=True)
+        codes = cells.cast(pl.Enum(distinct), strict=False)
+        if codes.null_count() == cells.null_count():
+            break
+    return distinct, codes.to_physical().cast(pl.UInt32)
+
+
 def has_many_values(cells: pl.Series) -> bool:
     """Whether the top of a column already shows that it is no category."""
-    return cells.head(5 * MOST_CATEGORIES).n_unique() > MOST_CATEGORIES + 1
+    return cells.head(ROWS_FOR_CATEGORIES).n_unique() > MOST_CATEGORIES + 1
 
 
 def cleaned(texts: pl.Series) -> pl.Series:
@@ -95,6 +104,8 @@ def cleaned(texts: pl.Series) -> pl.Series:
     if texts.str.len_bytes().sum() != texts.str.len_chars().sum():
         texts = texts.str.normalize("NFC").str.replace_all(r"[\u00a0\u2007\u2009\u202f]", " ")
         texts = texts.str.strip_chars(" \ufeff\u200b")
+    if texts.str.starts_with('="').any():  # How some exports stop a spreadsheet from dropping leading zeros.
+        texts = texts.str.replace(r'^="([^"]*)"$', "${1}")
     return texts.str.strip_chars()
 
 

@@ -42,7 +42,7 @@ def read_delimited(content: bytes, request: Request) -> Cells:
         content = b'""' + separator.encode() + content
     grid = _grid(content, separator, first_line, request)
     if comments and (separator != SPACES or request.options.header == first_line - 1):
-        grid.last_comment = fields_of(comments[-1].lstrip("#% "), separator)
+        grid.last_comment = fields_of(comments[-1].lstrip("# "), separator)
     return cells_of(grid, request, notes)
 
 

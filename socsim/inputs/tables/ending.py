@@ -4,7 +4,7 @@ import re
 
 from socsim.inputs.tables.cells import quoted
 from socsim.inputs.tables.grid import Grid, Row, filled
-from socsim.inputs.tables.looks import is_total, is_word
+from socsim.inputs.tables.looks import is_figure, is_period, is_total, is_word
 from socsim.inputs.tables.request import Request
 from socsim.inputs.tables.shape import Shape
 
@@ -12,7 +12,7 @@ SURELY_A_NOTE = re.compile(
     r"(?i)(data )?(sources?|notes?|footnotes?|quellen?|anmerkung(en)?|fuente|fonte|nota|bron) ?:|©|[_=-]{3,}$|```"
 )
 LIKELY_A_NOTE = re.compile(r"[*†‡#%]|[(\[]?\w[)\]] |\w[\w ]*: ")
-WORDS_IN_A_SENTENCE = 4
+WORDS_IN_A_SENTENCE = 6
 
 
 def find_end(grid: Grid, shape: Shape, start: int, request: Request) -> tuple[int, list[str]]:
@@ -38,7 +38,9 @@ def _footnotes(grid: Grid, shape: Shape, rows: dict[int, Row], start: int) -> li
     narrow: list[int] = []
     for number, row in reversed(rows.items()):
         is_ragged = _is_ragged(grid, number) and is_word(filled(row)[0])
-        if shape.is_wide(row) and not is_ragged and not SURELY_A_NOTE.match(filled(row)[0]):
+        # "Source: Census, 2020" fills a row of two columns.
+        has_amounts = any(is_figure(cell) and not is_period(cell) for cell in row)
+        if shape.is_wide(row) and not is_ragged and (has_amounts or not SURELY_A_NOTE.match(filled(row)[0])):
             break
         narrow.insert(0, number)
     for position, number in enumerate(narrow):
@@ -66,7 +68,7 @@ def _reads_as_note(row: Row, shape: Shape, is_set_off: bool, is_ragged: bool) ->
     if LIKELY_A_NOTE.match(opening) and not any(map(LIKELY_A_NOTE.match, others)):
         return True
     if column in shape.figures:
-        return not opening[0].isdigit() or len(opening.split()) >= WORDS_IN_A_SENTENCE
+        return len(opening.split()) >= (WORDS_IN_A_SENTENCE if opening[0].isdigit() else 2)
     return len(opening.split()) >= max([WORDS_IN_A_SENTENCE, *(len(other.split()) + 2 for other in others)])
 
 

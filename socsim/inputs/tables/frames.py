@@ -56,7 +56,7 @@ def _from_pandas(column: Any) -> pl.Series:
     if column.dtype.kind == "O" and column.dtype.name.startswith(("period", "interval", "geometry")):
         column = column.astype("string")
     try:
-        return pl.from_pandas(column.rename("").reset_index(drop=True))
+        return pl.Series(column.rename(""), nan_to_null=True)
     except (TypeError, ValueError, OverflowError, NotImplementedError, pl.exceptions.PolarsError):
         # A column of Python objects may mix numbers and words.
-        return pl.from_pandas(column.rename("").astype("string"))
+        return pl.Series(column.rename("").astype("string"))

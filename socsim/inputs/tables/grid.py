@@ -10,6 +10,8 @@ import polars as pl
 from socsim.inputs.tables.request import Request
 
 ROWS_LOOKED_AT = 200
+MARKS = ("#", "%")
+"""Of a comment."""
 
 Row = list[str]
 """Stripped cells, of which the empty ones are ""."""
@@ -39,8 +41,9 @@ class Grid:
     def usual_width(self) -> int:
         """The number of fields that most of a text file's first rows have. A title or a blank line has one."""
         assert self.widths is not None
-        widths = self.widths[: len(self.top)]
-        return int(np.bincount(widths[widths > 1], minlength=1).argmax()) or 1
+        rows = [(width, row[0]) for width, row in zip(self.widths, self.top, strict=False) if width > 1]
+        widths = [width for width, opening in rows if opening not in MARKS] or [width for width, _ in rows]
+        return int(np.bincount(widths or [1]).argmax())
 
     def place(self, row: int) -> str:
         """For a message."""

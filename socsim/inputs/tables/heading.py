@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 from socsim.errors import InputError
 from socsim.inputs.tables.cells import quoted
@@ -14,6 +13,8 @@ from socsim.inputs.tables.shape import Shape
 
 MOST_ROWS_OF_DETAILS = 8
 MOST_ROWS_OF_UNITS = 2
+LONGEST_ANSWER = 20
+"""In letters, for a word such as "not applicable" in a column of figures."""
 RULE = re.compile(r":?[-=]+:?")
 """Underlines a name, or stands for "no unit"."""
 
@@ -71,7 +72,8 @@ def _past_details(top: list[Row], shape: Shape, first: int) -> int:
         if not any(shape.is_full(other) and extent(other) <= extent(row) for other in above):
             return number
         is_no_header = len(above) == 1 and not shape.words_over_figures(above[0])
-        if shape.figures and (is_no_header or (is_set_off and len(shape.columns) == 2)):
+        are_pairs = is_set_off and len(shape.columns) == 2 and all(is_word(filled(other)[0]) for other in above)
+        if shape.figures and (is_no_header or are_pairs):
             return number
     return first
 
@@ -133,11 +135,11 @@ def _describes_columns(row: Row, shape: Shape, request: Request) -> bool:
     if any(row) and all(RULE.fullmatch(cell) for cell in filled(row)):
         return True
     words = _words_only(row, shape, request)
-    if len(set(words)) == len(shape.figures) >= 3:
+    if len(set(words)) == len(shape.figures) >= 2 and any("?" in word or len(word) > LONGEST_ANSWER for word in words):
         return True
-    has_labels = any(row[column] for column in shape.columns if column not in shape.figures)
+    labels = [row[column] for column in shape.columns if column not in shape.figures]
     are_bracketed = all(cell[0] in "([" and cell[-1] in ")]" for cell in filled(row))
-    return bool(words) and (are_bracketed or (not has_labels and len(shape.columns) > 1))
+    return bool(words) and (are_bracketed or (not any(labels) and (bool(labels) or len(set(words)) > 1)))
 
 
 def _words_only(row: Row, shape: Shape, request: Request) -> Row:
@@ -153,8 +155,10 @@ def _repeats(names: Row) -> bool:
 def _joined(upper: Row, lower: Row) -> Row:
     if _repeats(lower):
         # A merged cell is saved in the first of its columns only.
-        spread = accumulate(upper, lambda group, cell: cell or group)
-        upper = [group if name else own for own, group, name in zip(upper, spread, lower, strict=True)]
+        upper = upper.copy()
+        for column in range(1, len(upper)):
+            if lower[column] and not upper[column]:
+                upper[column] = upper[column - 1]
     return [" ".join(filled([group, name])) for group, name in zip(upper, lower, strict=True)]
 
 

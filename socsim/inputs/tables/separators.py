@@ -11,6 +11,7 @@ SPACES = " "
 ONE_COLUMN = "\x1f"
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
 """In the order that settles a tie: commas and spaces are the likeliest to stand inside values."""
+SPACED_NUMBERS = r"(-?\d+(,\d+)? +)+-?\d+(,\d+)? *"
 QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 
 
@@ -21,6 +22,8 @@ def find_separator(sample: str) -> str:
     lines = [line for number, line in enumerate(lines) if not (number and re.match(r"[#%]+( |$)", line))]
     runs = {separator: _longest_run(lines, separator) for separator in NAMES}
     best = max(runs, key=runs.__getitem__)
+    if best == "," and runs[SPACES] == runs[best] and re.fullmatch(SPACED_NUMBERS, lines[0]):
+        return SPACES
     return best if runs[best] and not _is_column_of_numbers(lines) else ONE_COLUMN
 
 

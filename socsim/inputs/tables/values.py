@@ -16,7 +16,8 @@ from socsim.inputs.tables.written import from_text
 
 FEW_UNLABELLED = 0.05
 NAMES_A_DATE = re.compile(r"(^|[\W_])(dat(e|um)|day)($|[\W_])|_(at|on)$", re.IGNORECASE)
-SPREADSHEET_DAYS = (20_000, 60_000)
+DAYS_IN_A_LIFETIME, DAYS_OF_LATE = (10_000, 60_000), (40_000, 48_000)
+"""As spreadsheets count them: from 1927 to 2064, and from 2009 to 2031."""
 
 
 def interpret(cells: pl.Series, column: Column) -> pl.Series:
@@ -94,8 +95,11 @@ def _numbers(numbers: pl.Series, column: Column) -> pl.Series:
         is_missing = numbers.cast(pl.Float64).is_in(codes)
         column.count_missing(narrowed(numbers.filter(is_missing)))
         numbers = without(numbers, is_missing)
-    if NAMES_A_DATE.search(column.name) and numbers.count() and numbers.is_between(*SPREADSHEET_DAYS).all():
-        column.note("read as numbers, which look like a spreadsheet's day counts. If so, save them as dates.")
+    days = DAYS_IN_A_LIFETIME if NAMES_A_DATE.search(column.name) else DAYS_OF_LATE
+    if numbers.count() > 1 and all(part.is_between(*days).all() for part in (numbers.head(100), numbers)):
+        column.note(
+            "read as numbers. If they are dates that a spreadsheet saved as counts of days, save them as dates."
+        )
     if numbers.dtype.is_float() and (is_infinite := numbers.is_infinite()).any():
         place = column.table.place_of(is_infinite.arg_true()[0])
         column.note(f"the value on {place} is infinite. If it means no answer, list inf under `missing`.")
