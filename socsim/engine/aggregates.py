@@ -45,7 +45,7 @@ class _Numbers(Expression):
 
 
 class Aggregate:
-    """As in SQL, it skips nulls, and all but a count of nobody is undefined."""
+    """As in SQL, it skips nulls. Unlike there, a sum over nobody is zero: a grant that nobody takes costs nothing."""
 
     def __init__(self, function: str, argument: str, condition: str | None, place: Place) -> None:
         self._function, self._place = function, place
@@ -74,9 +74,9 @@ class Aggregate:
         if self._function in EXTREMES:
             return _extremes(EXTREMES[self._function], values, subgroups, among)
         sums, rows = map(subgroups.add_up, totals(values, subgroups.codes, subgroups.count, among))
-        if self._function == "count":
-            return rows
-        return np.where(rows > 0, sums if self._function == "sum" else sums / np.maximum(rows, 1), np.nan)
+        if self._function == "avg":
+            return np.where(rows > 0, sums / np.maximum(rows, 1), np.nan)
+        return rows if self._function == "count" else sums
 
     def _of_each_stratum(self, values: np.ndarray, subgroups: Subgroups, among: Rows) -> np.ndarray:
         assert self._summarise is not None

@@ -15,6 +15,8 @@ from socsim.errors import InputError, Place, suggest
 ROWS_AT_ONCE = 1 << 20
 QUOTED = r"'(?:[^']|'')*'"
 COMPARISON = re.compile(rf'\b(\w+)"?\s*(?:=|!=|<>|\s(?:not\s+)?in\s*\()((?:\s*{QUOTED}\s*,?)+)', re.IGNORECASE)
+# SQL reserves these words, and surveys and worlds often have such a column.
+KEYWORD_AS_NAME = re.compile(rf'{QUOTED}|"[^"]*"|\b(group|order)\b(?!\s+by\b)', re.IGNORECASE)
 FUNCTION_CALL = re.compile(r"\b(?!(?:in|and|or|not|when|then|else)\b)\w+\s*\(", re.IGNORECASE)
 
 
@@ -24,7 +26,9 @@ class Expression:
     def __init__(self, text: str, place: Place = ()) -> None:
         self.text, self.place = text, place
         try:
-            self._parsed = pl.sql_expr(text)
+            self._parsed = pl.sql_expr(
+                KEYWORD_AS_NAME.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], text)
+            )
         except pl.exceptions.PolarsError as error:
             raise self._error(f"cannot be read as SQL ({_first_line(error)}). An example: income = 'low'") from None
         self.columns = list(dict.fromkeys(self._parsed.meta.root_names()))

@@ -29,7 +29,7 @@ METRICS = [
     "variance(abs(pay - 20))",
     "sum(subsidy) / count(*) filter (where choice = 'yes')",
     "count(*) / count(*) filter (where choice = 'yes')",
-    "coalesce(sum(pay) filter (where choice = 'yes'), 0)",
+    "coalesce(avg(pay) filter (where choice = 'yes'), 0)",
     "round(100 * avg(coalesce(pay, 0)), 1)",
 ]
 
@@ -54,7 +54,8 @@ def test_each_step_and_stratum_agrees_with_duckdb():
     ours = {(step, name, stratum): value for step, name, stratum, value in result.sql(
         "SELECT step, metric, stratum, value FROM metrics").rows()}  # fmt: skip
     stratum = "coalesce('age=' || age, 'all') || coalesce(',choice=' || choice, '')"
-    columns = ", ".join(f"({sql})::DOUBLE" for sql in METRICS)
+    zero_for_nobody = (f"coalesce({sql}, 0)" if sql.startswith("sum(") and "/" not in sql else sql for sql in METRICS)
+    columns = ", ".join(f"({sql})::DOUBLE" for sql in zero_for_nobody)
     rows = result.sql(
         f"SELECT moment, {stratum}, {columns} FROM range(5) t(moment), state_at(1, t.moment) "
         "GROUP BY moment, ROLLUP (age, choice)"

@@ -104,3 +104,8 @@ def test_labels_that_are_numbers_or_truth_values_become_them():
     assert people.categories("income").labels == tuple(attributes["income"])
     with pytest.raises(InputError, match="cannot be worked out"):
         Expression("income < '20000'").mask(people)
+
+
+def test_columns_may_be_called_group_and_order():
+    people = build(attributes={"group": {"a": 0.25, "order": 0.75}}, derive={"order": "group = 'order'"})
+    assert Expression("order and \"group\" != 'a'").mask(people).mean() == 0.75

@@ -204,5 +204,5 @@ def test_a_mistake_in_an_app_is_explained(old, new, problem):
 
 def test_an_app_cannot_keep_state_that_is_not_declared():
     Path("tips.py").write_text(OWN_APP.replace("self.fees += ", "self.takings = "))
-    with pytest.raises(AttributeError, match="'takings' is not a declared Scalar"):
+    with pytest.raises(socsim.InputError, match="'takings' is not a declared Scalar"):
         Play(with_app("tips.py:Tips")).turn()

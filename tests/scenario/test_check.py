@@ -87,7 +87,7 @@ def test_conditions_that_cannot_be_what_was_meant(keys, reason):
 
 
 def test_check_tries_a_worlds_rules():
-    with pytest.raises(ValueError, match="not the value of any option"):
+    with pytest.raises(socsim.InputError, match="not the value of any option"):
         socsim.check({"world": f"{TOY_WORLDS}:Stray"})
 
 
