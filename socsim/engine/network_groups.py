@@ -61,8 +61,9 @@ def random_pairs(
         by_area.setdefault(tuple(groups.members[group, : len(areas)]), []).append(group)
     batches = []
     for local in by_area.values():
-        bands = groups.members[local, -1] if mixing else []
-        contacts = mixing[1][np.ix_(bands, bands)] if mixing else np.ones((1, 1))
+        contacts = np.ones((1, 1))
+        if mixing:
+            contacts = mixing[1][np.ix_(groups.members[local, -1], groups.members[local, -1])]
         counts = _edges_between(np.array([len(ids[group]) for group in local]), contacts, degree)
         for row, column in np.argwhere(counts):
             one, other = local[row], local[column]

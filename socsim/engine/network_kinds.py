@@ -36,17 +36,27 @@ class Layer(Settings):
 
     kind: Literal["random", "groups", "blocks", "small-world", "scale-free", "lattice"] = "random"
     degree: float | None = pydantic.Field(None, ge=0)
+    """The mean number of neighbours."""
     among: Label | None = None
+    """A condition for taking part."""
     within: Names = ()
+    """Attributes that both ends of a random pair share."""
     mixing: Mixing | None = None
     by: Label | None = None
+    """The column whose values make the groups or blocks."""
     homophily: float | None = pydantic.Field(None, ge=0, le=1)
+    """The share of edges that lie within a block."""
     rewire: float | None = pydantic.Field(None, ge=0, le=1)
+    """The chance that an edge of a small world leads to anyone; 0.1 if left out."""
     origin: Origin | None = pydantic.Field(None, alias="from")
-    reading: Reading = pydantic.Field(Reading(), alias="read")
+    """An edge list, or a GML, GraphML, GEXF, Pajek or Matrix Market file."""
+    reading: Reading = pydantic.Field(default=Reading.read({}), alias="read")
     directed: bool | None = None
+    """Whether a file's edges have a direction; as its format states if left out."""
     weight: pydantic.StrictBool | Label | None = None
+    """The column of the edges' weights, by name or by number from 1, or false for none."""
     ends: Names = ()
+    """The columns from which and to which an edge leads."""
 
     @pydantic.model_validator(mode="after")
     def _check_keys_of_kind(self) -> Self:

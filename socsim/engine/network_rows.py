@@ -55,7 +55,7 @@ def merged_rows(layer_starts: tuple[np.ndarray, ...], layers: tuple[np.ndarray, 
 
 def _as_ids(ends: np.ndarray) -> np.ndarray:
     """One type of array, so that one compiled loop serves every caller."""
-    return np.require(ends.view(np.uint32) if ends.dtype == np.int32 else ends, np.uint32, "CW")
+    return np.require(ends.view(np.uint32) if ends.dtype == np.int32 else ends, np.uint32, ["C", "W"])
 
 
 @kernel

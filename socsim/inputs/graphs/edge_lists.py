@@ -34,9 +34,8 @@ def read_edge_list(source: Any, title: str, options: GraphOptions) -> Listing:
         raise InputError(f"{title} has a column of weights, but not two for the ends. Add the one that it lacks.")
     for end in ends:
         _refuse_strays(table, table.frame[end], options)
-    edges, arrows = _take_types(table.frame)
     notes = [ADVICE_FOR_POPULATIONS.sub(".", note) for note in table.notes]
-    return Listing(edges, table.where, arrows=arrows, notes=notes)
+    return Listing(table.frame, table.where, arrows=_stated_directions(table.frame), notes=notes)
 
 
 def read_networkx_edge_list(text: str, title: str) -> Listing:
@@ -57,13 +56,7 @@ def _table(source: Any, title: str, options: GraphOptions) -> ReadTable:
         settled = replace(options.table, header=header)
         return read_table(source, title, settled, ids=lambda headers: ends_in(headers, options.ends, title))
 
-    try:
-        table = read(options.table.header)
-    except InputError as error:
-        # One column is a table of people, but never of edges.
-        if error.place != ("read", "separator") or options.table.separator or not isinstance(source, Path):
-            raise
-        return _table(source, title, replace(options, table=replace(options.table, separator=" ")))
+    table = read(options.table.header)
     is_named = any(not name.isdecimal() for name in options.ends)
     if is_named or options.table.header is not None or not isinstance(source, Path):
         return table
@@ -83,14 +76,14 @@ def _between_arrows(source: Any, title: str, options: GraphOptions) -> Listing:
     return replace(listing, edges=listing.edges.drop(listing.edges.columns[1]))
 
 
-def _take_types(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series | None]:
+def _stated_directions(frame: pl.DataFrame) -> pl.Series | None:
     """Gephi's tables say of each edge whether it is directed."""
     for column in frame:
         if column.name.lower() == "type" and column.dtype == pl.Enum and not column.null_count():
             words = column.cast(pl.String).str.to_lowercase()
             if words.is_in(["directed", "undirected"]).all():
-                return frame, words == "directed"
-    return frame, None
+                return words == "directed"
+    return None
 
 
 def _refuse_matrix(table: ReadTable) -> None:

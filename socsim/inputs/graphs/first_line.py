@@ -10,7 +10,7 @@ from socsim.inputs.graphs.columns import usual_ends
 from socsim.inputs.tables import ReadTable
 
 UNNAMED = re.compile(r"column_\d+")
-NUMBERED_PAIR = re.compile(r"(.+)(?:1\n\1[2]|a\n\1b|i\n\1j)", re.IGNORECASE)
+NUMBERED_PAIR = re.compile(r"(.+)(?:1\n(?:\1)2|a\n\1b|i\n\1j)", re.IGNORECASE)
 """Two headers, a line each, such as node1 and node2 or person_a and person_b."""
 RARE = 0.02
 

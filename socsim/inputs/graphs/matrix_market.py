@@ -32,7 +32,7 @@ def read_matrix_market(text: str, title: str, directed: bool | None) -> Listing:
     edges = edges.filter(pl.col("source") >= pl.col("target")) if is_mirrored else edges
     return Listing(
         edges.drop("weight") if values == "pattern" else edges,
-        lambda edge: _where(text, start, *edges.row(edge)[:2], title),
+        lambda edge: _where(text, start, edges["source"][edge], edges["target"][edge], title),
         pl.DataFrame({"id": np.arange(1, size + 1)}),
         not is_mirrored,
     )
