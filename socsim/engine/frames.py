@@ -38,13 +38,20 @@ def _as_numbers(series: pl.Series) -> np.ndarray:
 def _as_labelled(series: pl.Series) -> Labelled:
     if not isinstance(series.dtype, pl.Enum):
         series = series.cast(pl.String)
-        distinct = series.drop_nulls().unique(maintain_order=True)
-        if len(distinct) == len(series):  # Names and ids need no looking up.
-            return Labelled(np.arange(len(series), dtype=code_type(len(series))), distinct.to_list())
-        series = series.cast(pl.Enum(distinct))
+        if _are_distinct(series):  # Names and ids need no looking up.
+            return Labelled(np.arange(len(series), dtype=code_type(len(series))), series.to_list())
+        series = series.cast(pl.Enum(series.drop_nulls().unique(maintain_order=True)))
     labels = series.dtype.categories.to_list()  # type: ignore[attr-defined]
     if series.null_count() and MISSING not in labels:
         labels.append(MISSING)
     codes = series.to_physical().cast(pl.UInt32)
     codes = codes.fill_null(labels.index(MISSING)) if series.null_count() else codes
     return Labelled(codes.to_numpy().astype(code_type(len(labels))), labels)
+
+
+def _are_distinct(texts: pl.Series) -> bool:
+    """Sorting hashes takes a tenth of the time of comparing the texts. A chance match only means the slower way."""
+    if texts.has_nulls() or texts.head(1_000).is_duplicated().any():
+        return False
+    hashes = np.sort(texts.hash().to_numpy())
+    return bool((hashes[1:] != hashes[:-1]).all())

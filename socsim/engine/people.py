@@ -52,7 +52,7 @@ class People:
         if len(categories.labels) > MOST_CATEGORIES:
             raise InputError(
                 f"'{name}' has {len(categories.labels):,} different values, and people can be grouped by at most "
-                f"{MOST_CATEGORIES:,}. Put it into bands with population.bins.",
+                f"{MOST_CATEGORIES:,}. Leave it out, or put it into bands with population.bins.",
                 place,
             )
         return categories

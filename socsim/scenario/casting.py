@@ -110,9 +110,12 @@ class Casting:
             return told
         if usual is not None and ((found := [name for name in usual if name in self._simulation.people]) or not sample):
             return found
-        if choice.kind == "archetype" and sample and population.columns is None:
-            _require_few(sample.persona, place)
-        return population.describing(sample)
+        names = population.describing(sample)
+        if choice.kind == "archetype":
+            _require_few(sample.persona if sample and population.columns is None else (), place)
+            for name in names:
+                self._simulation.people.categories(name, place)
+        return names
 
 
 def _require_told(names: Sequence[str], told: Sequence[str] | None, place: Place) -> None:

@@ -94,7 +94,7 @@ def test_a_file_called_csv_may_have_spaces():
     [("P7,p1", "'P7', 'p7' are nearly the same"), ("p1,NA", "not as missing: 'NA'")],
 )
 def test_ids_that_may_be_slips_are_pointed_out(edge, doubt):
-    assert any(doubt in note for note in read(CHAIN + edge).report()["notes"])
+    assert any(doubt in note for note in read(CHAIN + edge).doubts())
     assert not read(CHAIN).doubts()
 
 

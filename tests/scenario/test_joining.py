@@ -86,3 +86,16 @@ def test_mistakes_in_joining(population, message):
 def test_real_tables_join_their_networks_with_no_options(table, edges, people):
     found = socsim.check(scenario({"from": SHARED_DATA / "networks" / table}, SHARED_DATA / "networks" / edges))
     assert found["agents"] == people and found["unmatched"] == {"contacts": {"nodes": 0, "people": 0}}
+
+
+def test_what_only_names_a_node_is_no_part_of_its_persona():
+    blogs = nx.path_graph(1200)
+    nx.set_node_attributes(blogs, {node: {"label": f"blog {node}", "side": node % 2} for node in blogs})
+    assert socsim.check(scenario(None, blogs), mind="archetype")["llm"]["cells"] == 2
+
+
+def test_a_run_warns_of_ids_that_look_like_slips_and_of_rows_that_were_skipped():
+    Path("edges.csv").write_text("source,target\nAnn,Bob\nBOB,Cy\n")
+    Path("people.csv").write_text("name,age\nAnn,30\nBob,40\nCy,50\nTotal,120\n")
+    warnings = " ".join(run(scenario({"from": "people.csv"})).summary()["warnings"])
+    assert "people.csv: Skipped line 5, a total" in warnings and "nearly the same" in warnings

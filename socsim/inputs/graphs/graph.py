@@ -58,9 +58,5 @@ class Graph:
             "nodes": self.nodes.height,
             "directed": self.directed,
             "columns": [describe_column(column, {}) for column in self.nodes.get_columns()[1:]],
-            "notes": [
-                *self.notes,
-                *self.doubts(),
-                *[f"Edges from a node to itself are left out: {loops:,}."] * bool(loops),
-            ],
+            "notes": [*self.notes, *[f"Edges from a node to itself are left out: {loops:,}."] * bool(loops)],
         }

@@ -27,8 +27,7 @@ def nodes_of_edges(ends: Ends) -> tuple[pl.DataFrame, Ends]:
     least, most = both.min() if are_numbers else None, both.max() if are_numbers else None
     if isinstance(least, int) and isinstance(most, int) and most - least <= SPARSEST * len(ends[0]):
         return _number_by_look_up(ends, least, most)
-    encoded = both.rechunk().to_arrow().dictionary_encode()  # In one pass, where polars would hash everything twice.
-    written, indices, edges = pl.Series("id", encoded.dictionary), pl.Series(encoded.indices), len(ends[0])
+    (written, indices), edges = _numbered(both.alias("id")), len(ends[0])
     source, target = indices[:edges], indices[edges:]
     if not are_numbers and (numbers := _as_numbers(written)) is not None:  # So that 7 and 7.0 are one node.
         return nodes_of_edges((numbers.gather(source), numbers.gather(target)))
@@ -60,6 +59,19 @@ def in_order(nodes: pl.DataFrame, positions: Ends) -> tuple[pl.DataFrame, Ends]:
     order = nodes.select(pl.arg_sort_by(by)).to_series()
     place = pl.zeros(len(order), pl.UInt32, eager=True).scatter(order, pl.arange(len(order), eager=True))
     return nodes[order], (place.gather(positions[0]), place.gather(positions[1]))
+
+
+def _numbered(ids: pl.Series, seed: int = 0) -> tuple[pl.Series, pl.Series]:
+    """The distinct ids, and each one's position among them. Matching hashes takes half as long as matching texts."""
+    hashes = ids.hash(seed)
+    ordered = np.sort(hashes.to_numpy())
+    known = pl.LazyFrame({"id": ordered[np.append(True, ordered[1:] != ordered[:-1])]}).with_row_index()
+    matched = hashes.to_frame().lazy().join(known, "id", maintain_order="left").select("index")
+    positions = matched.collect(engine="streaming").to_series()
+    example: np.ndarray = np.empty(positions.to_numpy().max() + 1, np.uint32)
+    example[positions.to_numpy()] = np.arange(len(ids), dtype=np.uint32)
+    distinct = ids.gather(example)
+    return (distinct, positions) if distinct.gather(positions).equals(ids) else _numbered(ids, seed + 1)
 
 
 def _as_numbers(ids: pl.Series) -> pl.Series | None:

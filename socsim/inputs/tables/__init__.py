@@ -5,6 +5,7 @@ Each format hands over `Cells`. For text files and sheets that means finding the
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,14 @@ def read_table(
         raise InputError(f"{title} has no rows. Export it again.")
     read = [Column(name, cells, request) for name in cells.columns]
     as_written = ids(cells.headers)
-    # Each column's text is let go as soon as it has been interpreted.
-    values = [(as_ids if each.name in as_written else interpret)(cells.columns.pop(each.name), each) for each in read]
+
+    def interpreted(column: Column) -> pl.Series:
+        # Each column's text is let go as soon as it has been interpreted.
+        return (as_ids if column.name in as_written else interpret)(cells.columns.pop(column.name), column)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        values = list(threads.map(interpreted, read))
+    notes = [*cells.notes, *(note for column in read for note in column.notes)]
     frame = pl.DataFrame(values or None, height=cells.height)
     missing_as = {column.name: column.missing_as for column in read}
-    return ReadTable(title, frame, cells.headers, cells.notes, missing_as, cells.place_of)
+    return ReadTable(title, frame, cells.headers, notes, missing_as, cells.place_of)

@@ -24,6 +24,7 @@ class Column:
     table: Cells
     request: Request
     missing_as: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def codes(self) -> list[str]:
@@ -36,7 +37,7 @@ class Column:
 
     def note(self, sentence: str) -> None:
         """Say how the column was read."""
-        self.table.notes.append(f"Column '{self.name}': {sentence}")
+        self.notes.append(f"Column '{self.name}': {sentence}")
 
     def count_missing(self, found: pl.Series) -> None:
         """Record the values that were taken as missing."""

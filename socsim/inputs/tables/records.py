@@ -11,13 +11,13 @@ import numpy as np
 from socsim.errors import InputError
 
 QUOTE, NEWLINE, SPACE, TAB = b'"\n \t'
+PIECE = 1 << 17
 
 
 def with_single_spaces(content: bytes) -> bytes:
     """One space for each run of spaces and tabs, and none at either end of a line. Quoted text is left alone."""
     letters = np.frombuffer(content, np.uint8)
-    is_gap = letters <= SPACE
-    if TAB not in content and not is_gap[0] and not (is_gap[1:] & is_gap[:-1]).any():
+    if TAB not in content and letters[0] > SPACE and not _has_double_gap(letters):
         return content
     is_space = (letters == SPACE) | (letters == TAB)
     if QUOTE in content:
@@ -26,6 +26,12 @@ def with_single_spaces(content: bytes) -> bytes:
     letters, is_space = letters[kept], is_space[kept]
     letters[is_space] = SPACE
     return letters[~(is_space & np.roll(letters == NEWLINE, -1))].tobytes()
+
+
+def _has_double_gap(letters: np.ndarray) -> bool:
+    """Piece by piece, since fresh memory for a mask of the whole file would take ten times as long."""
+    pieces = (letters[start : start + PIECE + 1] <= SPACE for start in range(0, len(letters), PIECE))
+    return any((is_gap[1:] & is_gap[:-1]).any() for is_gap in pieces)
 
 
 def with_regular_quotes(content: bytes, separator: str, title: str, first_line: int) -> bytes:

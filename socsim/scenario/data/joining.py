@@ -61,6 +61,7 @@ class Joined:
         about_nodes = f"{len(strangers):,} of the {len(self.person_of):,} nodes in {self.title} match nobody"
         about_people = f"{len(loners):,} of the {len(self.ids):,} people are not in {self.title}"
         return [
+            *(f"{self.title}: {doubt}" for doubt in self.graph.doubts()),
             *[f"{about_nodes}, so their edges are left out: {_some(strangers)}."] * bool(len(strangers)),
             *[f"{about_people}, so they have no neighbours in it: {_some(loners)}."] * bool(len(loners)),
         ]

@@ -85,8 +85,9 @@ class _Loading:
         else:
             frame = self._table()
             id_column = population.id or (self._likely_id(frame) if self._joins_by_id else None)
-        sample = self._preparation.sample(frame, id_column or "id")
-        size, notes = self._size(sample), self._preparation.warnings
+        names = [each.name for graph in self._graphs.values() for each in graph.names() if population.origin is None]
+        sample = self._preparation.sample(frame, [id_column or "id", *names])
+        size, notes = self._size(sample), [*self._tables.skipped(), *self._preparation.warnings]
         joined = self._join(self._ids(frame, id_column, sample, size, notes)) if self._graphs else {}
         if id_column is not None and joined and sample.rows.size < frame.height:
             joined = {name: replace(each, table_ids=frame[id_column]) for name, each in joined.items()}

@@ -1,6 +1,6 @@
 """Makes a table's rows ready to be people: recodes, filters and weighs them, and lays the census margins over them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -37,8 +37,8 @@ class Preparation:
             return None
         return [*(name for name, _ in self._must_exist()), *self._inputs(), *self._for_weighing()]
 
-    def sample(self, frame: pl.DataFrame, id_column: str | None) -> Sample:
-        """The rows that people are copied from."""
+    def sample(self, frame: pl.DataFrame, identifiers: Iterable[str]) -> Sample:
+        """The rows that people are copied from. What only identifies a person is no part of their persona."""
         population = self._population
         for name, place in self._must_exist():
             if name not in frame.columns:
@@ -62,9 +62,8 @@ class Preparation:
             self._margin(name, rows, np.ones(rows.size) if weights is None else weights) for name in population.rake
         ]
         rows.columns = {name: own for name, own in rows.columns.items() if name in (*kept, *self._derived.names)}
-        persona = [
-            name for name in population.columns or kept if name in kept and name not in (id_column, population.weight)
-        ]
+        untold = {name.lower() for name in (*identifiers, population.weight or "")}
+        persona = [name for name in population.columns or kept if name in kept and name.lower() not in untold]
         return Sample(rows, numbers, weights, households, margins, population.resample, persona)
 
     def _recoded(self, frame: pl.DataFrame) -> pl.DataFrame:

@@ -77,6 +77,11 @@ class Tables:
         known = dict.fromkeys([*frame.columns, *(source.headers if source else ())])
         return InputError(f"{self.title(table)} has no column '{name}'. {suggest(name, known)}", place)
 
+    def skipped(self) -> list[str]:
+        """Rows that were left out and might be data after all, which a run should mention as `check` does."""
+        notes = ((table.title, note) for table in self._sources.values() for note in table.notes)
+        return [f"{title}: {note}" for title, note in notes if note.startswith("Skipped") and "If it is data" in note]
+
     def title(self, table: Place) -> str:
         """What a table is called."""
         return self._sources[table].title if table in self._sources else "the table"
