@@ -10,7 +10,7 @@ from socsim.engine.network import Network
 
 
 class RunningCounts:
-    """`network.count(mask)` on an undirected network, for a mask that changes slowly. Any mask gets the right answer."""
+    """`network.count(mask)` on an undirected network, for a mask that changes slowly. Any mask is counted right."""
 
     def __init__(self, network: Network) -> None:
         self._network, self._mask = network, np.zeros(network.size, bool)

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md word for word in the present folder. Arguments are added to each `socsim run` of the study."""
+"""Follows docs/tutorial.md word for word in the present folder. Flags are added to each `socsim run` of the study."""
 
 import re
 import shutil
