@@ -18,14 +18,20 @@ Words = Annotated[
 class Reading(Settings):
     """Each key is found from the file where it is left out."""
 
-    sheet: Label | None = pydantic.Field(None, description="A workbook's sheet, by name or by number from 1.")
-    header: bool | int | None = pydantic.Field(None, description="The line of the columns' names, or false for none.")
-    separator: str | None = pydantic.Field(None, description="One character, or tab, or space for runs of spaces.")
-    decimal: DecimalMark | None = pydantic.Field(None, description="The decimal mark, for numbers such as 1.234.")
-    encoding: str | None = pydantic.Field(None, description="Of the text, such as cp1251 or shift_jis.")
-    dates: DateOrder | None = pydantic.Field(None, description="The order in dates such as 01/02/2024.")
-    text: Words = pydantic.Field((), description="Columns that stay text whatever they look like.")
-    keep: Words = pydantic.Field((), description="Words to take at face value, such as NA or Total.")
+    sheet: Label | None = pydantic.Field(default=None, description="A workbook's sheet, by name or by number from 1.")
+    header: bool | int | None = pydantic.Field(
+        default=None, description="The line of the columns' names, or false for none."
+    )
+    separator: str | None = pydantic.Field(
+        default=None, description="One character, or tab, or space for runs of spaces."
+    )
+    decimal: DecimalMark | None = pydantic.Field(
+        default=None, description="The decimal mark, for numbers such as 1.234."
+    )
+    encoding: str | None = pydantic.Field(default=None, description="Of the text, such as cp1251 or shift_jis.")
+    dates: DateOrder | None = pydantic.Field(default=None, description="The order in dates such as 01/02/2024.")
+    text: Words = pydantic.Field(default=(), description="Columns that stay text whatever they look like.")
+    keep: Words = pydantic.Field(default=(), description="Words to take at face value, such as NA or Total.")
 
     @pydantic.field_validator("header", mode="before")
     @classmethod
