@@ -28,9 +28,7 @@ class Groups:
 def draw_lines(
     canvas: Canvas, rows: pl.DataFrame, panels: Sequence[Panel], marks: Sequence[int], groups: Groups | None
 ) -> Any:
-    """Draw rows of the `metrics` table, with a faint line at each marked step. Flat zero panels are left out."""
-    moving = set(rows.filter(pl.col("value") != 0)["metric"])
-    panels = [panel for panel in panels if moving & set(panel.metrics)] or panels[:1] or [Panel("No metrics", ())]
+    """Draw rows of the `metrics` table, with a faint line at each marked step."""
     time = "date" if rows["date"].is_not_null().any() else "step"
     years = rows["date"].dt.year().drop_nulls().unique().to_list()
     moments = rows.filter(pl.col("step").is_in(list(marks)))[time].unique().to_list()
@@ -66,10 +64,12 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     courses = {key: own for (key,), own in rows.group_by("stratum" if groups else "metric", maintain_order=True)}
     named = list(courses)[:MOST_NAMED_LINES] if strata is None else strata
     lines, labels = [], []
+    earlier = sum(line.get_gid() == "socsim" for line in axes.lines)  # Another run may be on the caller's axes.
     colours = plots.colours_for([key if groups else _in_words(key) for key in named])
     for number, (key, colour) in enumerate(zip(named, colours, strict=True)):
         own = courses.pop(key, rows.clear())
-        style = _style(number, key, colour) | {"marker": "o" * (len(own) == 1)}
+        style = _style(number, key, colour) | {"marker": "o" * (len(own) == 1), "gid": "socsim"}
+        style |= {"linestyle": DASHES[earlier // len(named) % len(DASHES)]} if earlier and key != NO_VALUE else {}
         lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), **style)
         labels.append(plots.with_size(key, groups.effective_sizes.get(key)) if groups else wrapped(_in_words(key)))
     for number, own in enumerate(courses.values()):
@@ -77,8 +77,11 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
         if number == 0:
             lines.append(line)
             labels.append(f"{len(courses):,} others")
-    if not (rows["value"] < 0).any():
-        axes.set_ylim(bottom=0)
+    if lines and not (rows["value"] < 0).any():
+        # A fixed limit would cut off whatever is drawn later on these axes, or on others that share their scale.
+        lines[0].sticky_edges.y.append(0)
+        axes.update_datalim([(0, 0)], updatex=False)
+        axes.autoscale_view()
     return lines, labels
 
 

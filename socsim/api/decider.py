@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -15,7 +15,7 @@ from socsim.engine.decision import Decision
 from socsim.engine.draws import Draw, Rows
 from socsim.engine.frames import as_values
 from socsim.engine.hashing import stream_key
-from socsim.engine.labelled import Values
+from socsim.engine.labelled import Labelled, Values
 from socsim.engine.people import People
 from socsim.engine.persona import attributes_told
 from socsim.errors import InputError, suggest
@@ -35,6 +35,13 @@ class _AgentsLuck(Draw):
 
     def _fill(self, work: object, kind: type, *arguments: object) -> np.ndarray:
         return Draw(self.key, self.rows, self.ids)._fill(work, kind, *arguments)
+
+
+class _LabelsSeen(Labelled):
+    """The labels that some agents have now. Any other may be a real one that none of them has, and so is no mistake."""
+
+    def code(self, label: str) -> int:
+        return self.labels.index(label) if label in self.labels else -1
 
 
 class Decider:
@@ -70,7 +77,7 @@ class Decider:
     def decide(self, decision: Decision, agents: Iterable[Any], /, *, step: int, **situation: Any) -> list[Any]:
         """The value of the option that each agent chose, in order.
 
-        Each item of the situation is one value for all, or a function of an agent. A placeholder that is not given
+        Each item of the situation is one value for all, one for each, or a function of an agent. Any other placeholder
         is read from each agent's attribute of that name. Luck follows the seed, the question, `step` and `unique_id`.
         """
         if not (agents := list(agents)):
@@ -80,7 +87,7 @@ class Decider:
         people = People(len(agents))
         people.columns = {name: _column(_attribute(agents, name)) for name in self._by}
         seen = {name: _column(_attribute(agents, name)) for name in decision.named if name not in situation}
-        seen |= {name: _column(map(each, agents)) if callable(each) else each for name, each in situation.items()}
+        seen |= {name: _for_each(name, each, agents) for name, each in situation.items()}
         key = stream_key(self._seed, "decision", decision.question, int(step))
         luck = _AgentsLuck(key, len(agents), ids=np.array(_attribute(agents, "unique_id"), np.int64))
         return self._mind.answer(Posed(decision, seen, people, None, luck, None))[0].tolist()
@@ -106,8 +113,19 @@ def _attribute(agents: Sequence[Any], name: str) -> list[Any]:
         raise InputError(f"a {type(error.obj).__name__} has no attribute '{name}'. {suggest(name, known)}") from None
 
 
+def _for_each(name: str, given: Any, agents: Sequence[Any]) -> Any:
+    if callable(given):
+        return _column(map(given, agents))
+    if isinstance(given, str) or not isinstance(given, Collection) or getattr(given, "ndim", 1) == 0:
+        return given
+    if len(given) != len(agents):
+        raise InputError(f"'{name}' has {len(given):,} values for {len(agents):,} agents. Give one for each, in order.")
+    return _column(given)
+
+
 def _column(values: Iterable[Any]) -> Values:
-    return as_values(pl.Series([_plain(value) for value in values], strict=False))
+    column = as_values(pl.Series([_plain(value) for value in values], strict=False))
+    return _LabelsSeen(column.codes, column.labels) if isinstance(column, Labelled) else column
 
 
 def _plain(value: Any) -> Any:

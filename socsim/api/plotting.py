@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from socsim.api.results import Run
 
 MOST_PANELS = 6
+FOR_COLUMNS = "For a column of people's, give kind='distribution' and `column`."
+
+Names = str | Sequence[str]
 
 
 def plot(run: "Run", kind: str, options: dict[str, Any], axes: Any = None, figure: Any = None) -> Any:
@@ -34,44 +37,62 @@ def plot(run: "Run", kind: str, options: dict[str, Any], axes: Any = None, figur
     return draw(run, Canvas(title, axes, figure), *map(options.get, takes))
 
 
-def _lines(run: "Run", canvas: Canvas, metrics: str | Sequence[str] | None, by: str | None) -> Any:
-    facts, rows = run._facts(), run.metrics
-    names = rows["metric"].unique(maintain_order=True).to_list()
-    panels = _panels(facts["figure"], names, [metrics] if isinstance(metrics, str) else metrics, by)
+def _lines(run: "Run", canvas: Canvas, metrics: Names | None, by: Names | None) -> Any:
+    facts, rows, groups = run._facts(), run.metrics, None
+    for name in (wanted := _listed(metrics)):
+        _require_metric(name, rows, "this run has no metric '{}'.", FOR_COLUMNS)
+    if columns := _listed(by):
+        rows, sizes = (_strata_of(each, columns, facts["scenario"]["record"]["by"]) for each in (rows, run.subgroups))
+        # Sizes are those of step 0, and say nothing of groups that people move between.
+        are_fixed = not facts["tracked"] or set(columns).isdisjoint(RecordedPeople(run, None).changing())
+        effective = dict(sizes.select("stratum", "effective_size").drop_nulls().iter_rows()) if are_fixed else {}
+        groups = Groups(", ".join(columns), dict(sizes.select("stratum", "people").iter_rows()), effective)
+        for name in wanted:
+            _require_metric(name, rows, "'{}' is measured only for everyone together.", "Or leave out `by`.")
+    else:
+        rows = rows.filter(stratum="all")
+    panels = _panels(facts["figure"], rows, wanted, groups is not None)
     if canvas.axes is not None and len(panels) > 1:
         raise InputError(f"`ax` has room for one panel, and this figure has {len(panels)}. Name one metric.")
     marks = run.sql("SELECT DISTINCT step FROM events WHERE run_id = ? AND kind LIKE 'change%'", [run.run_id])["step"]
-    if by is None:
-        return draw_lines(canvas, rows.filter(stratum="all"), panels, marks.to_list(), None)
-    rows, sizes = (_strata_of(each, by, facts["scenario"]["record"]["by"]) for each in (rows, run.subgroups))
-    # Sizes are those of step 0, and say nothing of groups that people move between.
-    are_fixed = not facts["tracked"] or by not in RecordedPeople(run, None).changing()
-    effective = dict(sizes.select("stratum", "effective_size").drop_nulls().iter_rows()) if are_fixed else {}
-    groups = Groups(by, dict(sizes.select("stratum", "people").iter_rows()), effective)
     return draw_lines(canvas, rows, panels, marks.to_list(), groups)
 
 
-def _panels(
-    figure: list[dict[str, Any]], names: list[str], wanted: Sequence[str] | None, by: str | None
-) -> list[Panel]:
+def _listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _require_metric(name: str, rows: pl.DataFrame, problem: str, advice: str) -> None:
+    if name not in (names := rows["metric"].unique(maintain_order=True).to_list()):
+        raise InputError(f"{problem.format(name)} {suggest(name, names)} {advice}")
+
+
+def _panels(figure: list[dict[str, Any]], rows: pl.DataFrame, wanted: list[str], is_by_group: bool) -> list[Panel]:
+    """One for each metric that was asked for. Otherwise the world's own, less those that are zero throughout."""
+    names = rows["metric"].unique(maintain_order=True).to_list()
     declared = [Panel(panel["title"], tuple(panel["metrics"]), panel["percent"]).among(names) for panel in figure]
-    if wanted is None and declared and by is None:
-        return declared
-    wanted = wanted or ([name for panel in declared for name in panel.metrics] or names)[:MOST_PANELS]
-    for name in wanted:
-        if name not in names:
-            advice = f"{suggest(name, names)} For a column of people's, give kind='distribution' and `column`."
-            raise InputError(f"this run has no metric '{name}'. {advice}")
-    return [Panel(name, (name,), any(panel.percent and name in panel.metrics for panel in declared)) for name in wanted]
+
+    def alone(name: str) -> Panel:
+        return Panel(name, (name,), any(panel.percent and name in panel.metrics for panel in declared))
+
+    if wanted:
+        return list(map(alone, wanted))
+    shown = [name for panel in declared for name in panel.metrics] or names
+    panels = declared if declared and not is_by_group else list(map(alone, shown[:MOST_PANELS]))
+    moving = set(rows.filter(pl.col("value") != 0)["metric"])
+    return [panel for panel in panels if moving & set(panel.metrics)] or panels[:1] or [Panel("No metrics", ())]
 
 
-def _strata_of(rows: pl.DataFrame, by: str, recorded: list[list[str]]) -> pl.DataFrame:
-    single = [names[0] for names in recorded if len(names) == 1]
-    if by not in single:
-        raise InputError(f"this run has no subgroups by '{by}'. Add it to record.by. {suggest(by, single)}")
-    crossed = [f",{name}=" for names in recorded for name in names[1:]]
-    own = pl.col("stratum").str.starts_with(f"{by}=") & ~pl.col("stratum").str.contains_any(crossed or ["\0"])
-    return rows.filter(own).with_columns(pl.col("stratum").str.strip_prefix(f"{by}="))
+def _strata_of(rows: pl.DataFrame, by: list[str], recorded: list[list[str]]) -> pl.DataFrame:
+    """Those of one entry of `record.by`, each called by its labels alone."""
+    if by not in recorded:
+        known = suggest(", ".join(by), map(", ".join, recorded))
+        raise InputError(f"this run has no subgroups by '{', '.join(by)}'. Add it to record.by. {known}")
+    pattern = "(?s)^" + ",".join(f"{pl.escape_regex(name)}=(.*)" for name in by)
+    further = [f",{name}=" for names in recorded for name in names[1:] if name not in by]
+    own = pl.col("stratum").str.contains(pattern) & ~pl.col("stratum").str.contains_any(further or ["\0"])
+    labels = ", ".join(f"${{{number}}}" for number in range(1, len(by) + 1))
+    return rows.filter(own).with_columns(pl.col("stratum").str.replace(pattern, labels))
 
 
 def _distribution(run: "Run", canvas: Canvas, column: str | None, by: str | None, step: int | None) -> Any:
@@ -79,7 +100,7 @@ def _distribution(run: "Run", canvas: Canvas, column: str | None, by: str | None
     if column is None:
         raise InputError(f"a distribution needs `column`. {suggest('', people.labels)}")
     source = SOURCE_ROW if SOURCE_ROW in people.labels else None
-    frame = people.read([column, *filter(None, [by, source])])
+    frame = people.present([column, *filter(None, [by, source])])
     if frame[column].dtype.is_numeric() and not frame[column].is_finite().any():
         raise InputError(f"nobody has a value of '{column}' at step {people.step}. Choose another column or step.")
     is_from_table = run.subgroups["effective_size"].is_not_null().any()
@@ -97,15 +118,19 @@ def _network(run: "Run", canvas: Canvas, column: str | None, step: int | None, l
     notes = [f"A snowball sample of {len(graph):,} of {network.size:,} people."] * (len(graph) < network.size)
     if people and column:
         nodes = pl.DataFrame({"agent_id": list(graph)})
-        values = nodes.join(people.read([column], list(graph)), "agent_id", how="left", maintain_order="left")[column]
+        values = nodes.join(people.present([column], list(graph)), "agent_id", how="left", maintain_order="left")[
+            column
+        ]
         title = f"{f'{layer}: ' if layer else ''}{column} at step {people.step:,}"
-        notes += ["People whose trajectories were not kept are shown as missing."] * bool(people.notes())
+        notes += ["People who are not present, or whose trajectories were not kept, are shown as missing."] * bool(
+            people.notes()
+        )
     return draw_network(canvas, graph, values, title, notes)
 
 
 def _grid(run: "Run", canvas: Canvas, column: str | None, step: int | None) -> Any:
     people = RecordedPeople(run, step)
-    frame = people.read(["x", "y", *filter(None, [column])]) if {"x", "y"} <= set(people.labels) else None
+    frame = people.present(["x", "y", *filter(None, [column])]) if {"x", "y"} <= set(people.labels) else None
     if frame is None or not (frame["x"].dtype.is_numeric() and frame["y"].dtype.is_numeric()):
         raise InputError("a grid needs people with numbers in the columns x and y. For ties, give kind='network'.")
     if (frame := frame.filter(pl.col("x").is_finite(), pl.col("y").is_finite())).is_empty():

@@ -20,6 +20,7 @@ class RecordedPeople:
     def __init__(self, run: "Run", step: int | None) -> None:
         self._run, facts = run, run._facts()
         self.step = run._require_step(facts["steps_done"] if step is None else step)
+        self._absent = 0
         self.tracked, self.agents = facts["tracked"], facts["agents"]
         if not self.tracked:
             raise InputError(f"{run.path} kept no trajectories. Run it again with record.trajectories: true.")
@@ -38,6 +39,8 @@ class RecordedPeople:
     def read(self, columns: Sequence[str], who: Sequence[int] | None = None) -> pl.DataFrame:
         """`agent_id` and some columns, in order of id. Labels come as enums, which keep their order."""
         for name in columns:
+            if not isinstance(name, str):
+                raise InputError(f"expected the name of one column, not {name!r}.")
             if name not in self.labels:
                 raise InputError(f"this run's people have no column '{name}'. {suggest(name, self.labels)}")
         columns = list(dict.fromkeys(columns))
@@ -46,11 +49,21 @@ class RecordedPeople:
             found = self._run.sql(sql, [self._run.run_id, self.step])
         else:
             found = self._run.sql(f"{sql} WHERE agent_id IN (SELECT unnest(?))", [self._run.run_id, self.step, who])
-        return pl.DataFrame(
-            [each.cast(pl.Enum(labels)) if (labels := self.labels.get(each.name)) else each for each in found]
-        ).sort("agent_id")
+        texts = (each.name for each in found if each.dtype == pl.String)
+        return found.cast({name: pl.Enum(labels) for name in texts if (labels := self.labels[name])}).sort("agent_id")
+
+    def present(self, columns: Sequence[str], who: Sequence[int] | None = None) -> pl.DataFrame:
+        """As `read`, without those who have left the world or not yet come, whom no metric counts either."""
+        if "present" not in self.changing():
+            return self.read(columns, who)
+        frame = self.read([*columns, "present"], who)
+        self._absent = frame.height - int(frame["present"].sum())
+        if self._absent == frame.height and who is None:
+            raise InputError(f"nobody is present at step {self.step}. Choose another step.")
+        return frame.filter("present")
 
     def notes(self) -> list[str]:
         """For a caption."""
         kept = f"From the {self.tracked:,} of {self.agents:,} people whose trajectories were kept."
-        return [kept] * (self.tracked < self.agents)
+        absent = f"{self._absent:,} people who are not present are left out."
+        return [kept] * (self.tracked < self.agents) + [absent] * bool(self._absent)

@@ -1,5 +1,6 @@
 """A stored run."""
 
+import datetime as dt
 import json
 import warnings
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from socsim.api.display.runs import run_page
+from socsim.engine.calendar import Calendar, read_moment, step_at
 from socsim.errors import InputError
 from socsim.store import files
 from socsim.store.reader import query
@@ -97,14 +99,14 @@ class Run:
         *,
         kind: str = "lines",
         column: str | None = None,
-        by: str | None = None,
+        by: str | Sequence[str] | None = None,
         step: int | None = None,
         layer: str | None = None,
         ax: Any = None,
     ) -> Any:
         """Draw a figure and return its matplotlib axes: one for one panel, and an array for several.
 
-        - `lines`: the world's figure, or a panel for each of some metrics. `by` is a column in `record.by`.
+        - `lines`: the world's figure, or a panel for each of some metrics. `by` is an entry of `record.by`.
         - `distribution`: a `column` of people's, perhaps `by` another.
         - `network`: the ties of one `layer` or of all, with people coloured by a `column`.
         - `grid`: people at their `x` and `y`, coloured by a `column`.
@@ -156,9 +158,19 @@ class Run:
     def _require_step(self, step: Any) -> int:
         if (last := self._facts()["steps_done"]) is None:
             raise InputError(f"{self.path} holds no step yet. Carry it on with `socsim resume`.")
+        if isinstance(step, str | dt.date):
+            step = self._step_of(step)
         if step not in range(last + 1):
             raise InputError(f"{self.path} has no step {step}. It holds the steps from 0 to {last}.")
         return int(step)
+
+    def _step_of(self, moment: str | dt.date) -> int:
+        try:
+            when = read_moment(moment)
+        except ValueError as error:
+            raise InputError(f"step: {error}") from None
+        calendar = self.scenario["calendar"]
+        return step_at(when, calendar and Calendar.read(calendar), ())
 
     def _facts(self) -> dict[str, Any]:
         facts = self.sql("SELECT * FROM runs WHERE run_id = ?", [self.run_id]).row(0, named=True)

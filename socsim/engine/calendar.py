@@ -22,7 +22,8 @@ def _read_date(given: Any, expected: str = "a date") -> dt.date:
         raise ValueError(f"expected {expected} as year-month-day, such as 2026-01-31, not {given!r}.") from None
 
 
-def _read_moment(given: Any) -> int | dt.date:
+def read_moment(given: Any) -> int | dt.date:
+    """A step or a date, as a user wrote it."""
     if isinstance(given, str) and given.strip().isdecimal():
         return int(given)
     if isinstance(given, int | float) and not isinstance(given, bool):
@@ -32,7 +33,7 @@ def _read_moment(given: Any) -> int | dt.date:
     return _read_date(given, "a step number, or a date")
 
 
-Moment = Annotated[int | dt.date, pydantic.BeforeValidator(_read_moment)]
+Moment = Annotated[int | dt.date, pydantic.BeforeValidator(read_moment)]
 """A step, or a date where the scenario has a calendar."""
 
 

@@ -154,6 +154,10 @@ def _plain_cue(question: str) -> str:
 
 def require_placeholders(template: str, known: Collection[str], place: Place) -> None:
     """Refuse a placeholder that nothing could fill, so that it never reaches a model."""
+    for name in known:
+        if not name.isidentifier() and f"{{{name}}}" in template.replace("{{", ""):
+            advice = "Give the column a name of letters, digits and underscores, with population.rename."
+            raise InputError(f"'{name}' cannot stand in braces. {advice}", place)
     for name in placeholders(template):
         if name not in known:
             advice = f"{suggest(name, known)} For braces that are only text, double them: {{{{{name}}}}}."

@@ -40,7 +40,7 @@ class Bins(Settings):
             example = f", such as '{texts[0]}'" if texts else ""
             advice = "Recode it as numbers, or declare its words in population.missing."
             raise InputError(f"'{self.of}' holds text{example}, so it has no bands. {advice}", (*place, "of"))
-        are_whole = not (numbers % 1 > 0).any() and not any(edge % 1 for edge in self.edges)
+        are_whole = not (np.modf(numbers)[0] ** 2 > 0).any() and not any(edge % 1 for edge in self.edges)
         labels = self.labels or self._usual_labels(are_whole)
         return in_levels(numbers, dict(zip((-np.inf, *self.edges), labels, strict=True)))
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from socsim.engine.frames import as_series, as_values
 from socsim.engine.grouping import cross, look_up
-from socsim.engine.labelled import Labelled, Values, as_categories, has_missing
+from socsim.engine.labelled import Labelled, Values, as_categories, has_missing, is_missing
 from socsim.engine.people import People
 from socsim.errors import InputError, Place, suggest
 
@@ -17,6 +17,8 @@ QUOTED = r"'(?:[^']|'')*'"
 COMPARISON = re.compile(rf'\b(\w+)"?\s*(?:=|!=|<>|\s(?:not\s+)?in\s*\()((?:\s*{QUOTED}\s*,?)+)', re.IGNORECASE)
 # SQL reserves these words, and surveys and worlds often have such a column.
 KEYWORD_AS_NAME = re.compile(rf'{QUOTED}|"[^"]*"|\b(group|order)\b(?!\s+by\b)', re.IGNORECASE)
+RANKING = re.compile(r"""\b(\w+)"?\s*(?:<=?|>=?|\sbetween)\s*'(?!\d{4}-\d\d)""", re.IGNORECASE)
+HANDLES_NULL = re.compile(r"\b(null|coalesce|ifnull)\b", re.IGNORECASE)
 FUNCTION_CALL = re.compile(r"\b(?!(?:in|and|or|not|when|then|else)\b)\w+\s*\(", re.IGNORECASE)
 
 
@@ -66,12 +68,26 @@ class Expression:
             return Labelled(_spread(values.codes, positions), values.labels)
         return _spread(values, positions)
 
+    def filled_in(self, people: People) -> int:
+        """How many people get a value although one that it reads is missing, where the text does not ask for that."""
+        if HANDLES_NULL.search(self.text) or not self._reads_missing(people):
+            return 0
+        results, positions = self._evaluate(people)
+        if results.dtype == pl.Boolean and not re.search(r"\bcase\b", self.text, re.IGNORECASE):
+            return 0  # In `a or b`, either may settle it.
+        lacking = np.any([is_missing(self._column(people, name)) for name in self.columns], axis=0)
+        return int(np.count_nonzero(lacking & _spread(results.is_not_null().to_numpy(), positions)))
+
     def _reads_missing(self, people: People) -> bool:
         return any(has_missing(self._column(people, name)) for name in self.columns)
 
     def stray_labels(self, people: People) -> list[str]:
-        """A sentence for each label that the expression compares a column with, and that the column does not have."""
+        """A sentence for each label that a column is compared with and does not have, or is ranked against."""
+        ranked = [name for name in RANKING.findall(self.text) if isinstance(people.columns.get(name), Labelled)]
         return [
+            f"`{self.text}` ranks the labels of {name} by the alphabet. List those that you mean: {name} in ('a', 'b')."
+            for name in ranked
+        ] + [
             f"`{self.text}` names '{label}', which is not a value of {name}. {suggest(label, people[name].labels)}"
             for name, label in self._labels_compared()
             if isinstance(people.columns.get(name), Labelled) and label not in people[name].labels
@@ -112,8 +128,8 @@ class Expression:
         if name == "agent_id":
             return np.arange(people.size)
         if name not in people:
-            advice = f"{suggest(name, [*people, 'agent_id'])} Text goes in single quotes, as in income = 'low'"
-            raise self._error(f"names '{name}', and there is no such column. {advice}")
+            problem = f"names '{name}', and there is no such column. {suggest(name, [*people, 'agent_id'])}"
+            raise self._error(f"{problem}{people.advice} Text goes in single quotes, as in income = 'low'")
         return people[name]
 
     def _select(self, columns: Mapping[str, Values], rows: int) -> pl.Series:
@@ -121,13 +137,24 @@ class Expression:
         try:
             results = frame.select(self._parsed).to_series()
         except pl.exceptions.PolarsError as error:
-            raise self._error(f"cannot be worked out: {_first_line(error)}") from None
+            raise self._error(f"cannot be worked out: {_first_line(error)}{_texts_in(frame)}") from None
         if len(results) not in (1, rows):
             raise self._error("does not give one value for each person")
         return results if len(results) == rows else results.new_from_index(0, rows)
 
     def _error(self, problem: str) -> InputError:
         return InputError(f"the expression `{self.text}` {problem}.", self.place)
+
+
+def _texts_in(frame: pl.DataFrame) -> str:
+    """Most often, a column that was taken for numbers has a word in it."""
+    for column in frame:
+        if column.dtype == pl.String and len(texts := column.drop_nulls()):
+            words = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
+            example = (words if len(words) else texts)[0]
+            advice = f"Compare it with text in quotes, as in {column.name} = '{example}'"
+            return f". '{column.name}' holds text. {advice}, or if it is numbers, list its words in population.missing"
+    return ""
 
 
 def _spread(results: np.ndarray, positions: np.ndarray | None) -> np.ndarray:

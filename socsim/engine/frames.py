@@ -5,8 +5,6 @@ import polars as pl
 
 from socsim.engine.labelled import MISSING, UNCERTAIN_TRUTH, Labelled, Values, code_type
 
-LARGEST_EXACT_FLOAT32 = 1 << 24
-
 
 def as_series(column: Values) -> pl.Series:
     """Labels become text. Narrow numbers are widened, or `age * 12` would wrap round in silence."""
@@ -27,11 +25,9 @@ def as_values(series: pl.Series) -> Values:
 
 
 def _as_numbers(series: pl.Series) -> np.ndarray:
-    if not series.dtype.is_integer():
+    if series.has_nulls() or not series.dtype.is_integer():
         return np.array(series.cast(pl.Float64).to_numpy())
     largest = max(abs(int(end or 0)) for end in (series.min(), series.max()))  # type: ignore[arg-type]
-    if series.null_count():
-        return np.array(series.cast(pl.Float32 if largest < LARGEST_EXACT_FLOAT32 else pl.Float64).to_numpy())
     return np.array(series.cast(pl.Int32 if largest < 2**31 else pl.Int64).to_numpy())
 
 

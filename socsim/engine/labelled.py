@@ -84,6 +84,13 @@ def has_missing(values: Values) -> bool:
     return values.dtype.kind == "f" and bool(np.isnan(values).any())
 
 
+def is_missing(values: Values) -> np.ndarray:
+    """A mask of the people who have no value."""
+    if not has_missing(values):
+        return np.zeros(len(values), bool)
+    return values == MISSING if isinstance(values, Labelled) else np.isnan(values)
+
+
 def text_of(value: Any) -> str:
     """A number or truth value as a person would write it."""
     if isinstance(value, bool | np.bool_):
@@ -116,10 +123,10 @@ def as_categories(values: Values, usual: np.ndarray | None = None) -> Labelled:
         return values
     if values.dtype == bool and usual is None:
         return Labelled(values.view(np.uint8), ("false", "true"))
-    if values.dtype.kind == "f" and (is_missing := np.isnan(values)).any():
-        known = as_categories(values[~is_missing], usual)
+    if values.dtype.kind == "f" and (lacking := np.isnan(values)).any():
+        known = as_categories(values[~lacking], usual)
         codes: np.ndarray = np.full(len(values), len(known.labels), code_type(len(known.labels) + 1))
-        codes[~is_missing] = known.codes
+        codes[~lacking] = known.codes
         return Labelled(codes, (*known.labels, MISSING))
     distinct = np.unique(values) if usual is None else np.concatenate([usual, np.setdiff1d(values, usual)])
     order: np.ndarray = np.argsort(distinct).astype(code_type(len(distinct)))

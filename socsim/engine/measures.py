@@ -26,21 +26,27 @@ class Measure:
         """For each metric that this makes, its value in each stratum. NaN stands for undefined."""
         raise NotImplementedError
 
+    def _totals(self, subgroups: Subgroups, among: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Sums and head counts by stratum. Missing values are looked for only if they have spoilt a sum."""
+        values, groups = np.asarray(self.values), subgroups.of(self.who)
+        sums, rows = totals(values, groups, subgroups.count, among)
+        if np.isnan(sums).any():
+            sums, rows = totals(values, groups, subgroups.count, _with_a_value(values, among))
+        return subgroups.add_up(sums), subgroups.add_up(rows)
+
 
 class Sum(Measure):
     """The total. Of a mask, that is a head count."""
 
     def metrics(self, name: str, subgroups: Subgroups, among: Rows) -> Mapping[str, np.ndarray]:
-        sums, _ = totals(np.asarray(self.values), subgroups.of(self.who), subgroups.count, among)
-        return {name: subgroups.add_up(sums)}
+        return {name: self._totals(subgroups, among)[0]}
 
 
 class Mean(Measure):
     """The average. Of a mask, that is a share."""
 
     def metrics(self, name: str, subgroups: Subgroups, among: Rows) -> Mapping[str, np.ndarray]:
-        sums, rows = totals(np.asarray(self.values), subgroups.of(self.who), subgroups.count, among)
-        return {name: _ratio(subgroups.add_up(sums), subgroups.add_up(rows))}
+        return {name: _ratio(*self._totals(subgroups, among))}
 
 
 def Count(who: np.ndarray) -> Sum:
@@ -78,9 +84,15 @@ class Gini(Measure):
             if amounts * subgroups.count <= 1 << 22:  # Counting who has each amount is far cheaper than sorting.
                 table = tally(values, amounts, groups, subgroups.count, among)
                 return {name: np.array([gini_of_counts(table[stratum].sum(axis=0)) for stratum in strata])}
-        if among is not None:
+        if (among := _with_a_value(values, among)) is not None:
             values, groups = values[among], None if groups is None else groups[among]
         return {name: np.array([gini(values if groups is None else values[look_up(own, groups)]) for own in strata])}
+
+
+def _with_a_value(values: np.ndarray, among: Rows) -> Rows:
+    if values.dtype.kind != "f":
+        return among
+    return ~np.isnan(values) if among is None else among & ~np.isnan(values)
 
 
 def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:

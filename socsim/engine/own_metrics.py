@@ -32,11 +32,15 @@ class OwnMetric:
             rest, done = f'{rest}{text[done:start]}"{column}"', stop
         self._formula = self._read_formula(rest + text[done:])
 
+    @property
+    def expressions(self) -> list[Expression]:
+        """What it reads of each person."""
+        return [each for aggregate in self._aggregates.values() for each in aggregate.expressions]
+
     def check(self, people: People) -> None:
         """Refuse a misspelt label, which would count nobody in silence."""
-        for aggregate in self._aggregates.values():
-            for problem in (stray for each in aggregate.expressions for stray in each.stray_labels(people)):
-                raise InputError(problem, self.place)
+        for problem in (stray for each in self.expressions for stray in each.stray_labels(people)):
+            raise InputError(problem, self.place)
 
     def measure(self, people: People, subgroups: Subgroups, present: Rows) -> Metric:
         """Its value in each stratum. Null, and a division by zero, are undefined."""

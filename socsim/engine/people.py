@@ -21,6 +21,8 @@ class People:
         self.columns: dict[str, Values] = {}
         self.stated_values: dict[str, np.ndarray] = {}
         """For attributes whose labels were numbers or truth values, those values in the order stated."""
+        self.advice = ""
+        """For someone who names a column that is not there."""
         self._places: dict[str, Place] = {}
 
     def add(self, name: str, values: Values, place: Place = ()) -> None:
@@ -28,7 +30,8 @@ class People:
         # SQL ignores case, so names that differ by case alone could not be told apart in the stored file.
         if name.lower() in (*RESERVED_NAMES, *map(str.lower, self.columns)):
             place = place or self._places.get(name.lower(), ("world",))
-            raise InputError(f"the name '{name}' is already taken by another column. Choose another.", place)
+            advice = "Choose another. A table's column gets another from population.rename."
+            raise InputError(f"the name '{name}' is already taken by another column. {advice}", place)
         if not name.strip() or not name.isprintable():
             raise InputError("a column's name must be visible text.", place)
         self.columns[name], self._places[name.lower()] = values, place
@@ -42,7 +45,7 @@ class People:
     def require(self, name: str, place: Place = ()) -> Values:
         """A column that the scenario names at `place`."""
         if name not in self.columns:
-            raise InputError(f"there is no column '{name}'. {suggest(name, self.columns)}", place)
+            raise InputError(f"there is no column '{name}'. {suggest(name, self.columns)}{self.advice}", place)
         return self.columns[name]
 
     def categories(self, name: str, place: Place = (), who: np.ndarray | None = None) -> Labelled:
@@ -61,7 +64,7 @@ class People:
         """A copy of some of the people."""
         some = People(len(who))
         some.columns = {name: column[who] for name, column in self.columns.items()}
-        some.stated_values = dict(self.stated_values)
+        some.stated_values, some.advice, some._places = dict(self.stated_values), self.advice, dict(self._places)
         return some
 
     def drop_unused_labels(self) -> None:

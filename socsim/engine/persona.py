@@ -73,8 +73,8 @@ def check_persona(sentences: Sentences, people: People) -> None:
 def _sentence(name: str, label: str, written: Mapping[str, str]) -> str:
     if (template := written.get(label, written.get("*"))) is not None:
         return fill(template, {name: label})
-    trait = name.replace("_", " ")
-    if trait.lower() == "age" and label.isdecimal():
+    trait = name.replace("_", " ").lower()
+    if trait == "age" and label.isdecimal():
         return f"You are {label} years old."
     if label in ("true", "false"):
         return f'"{trait.capitalize()}" {"applies" if label == "true" else "does not apply"} to you.'

@@ -87,6 +87,9 @@ class Population(Settings):
     def build(self, seed: int, sample: Sample | None = None) -> People:
         """The same people for the same seed, whatever the policy."""
         people, derived = sample.people(self.size, seed) if sample else People(self.size), self.derived
+        people.advice = " People get only those of a table's columns that population.columns lists." * bool(
+            self.columns
+        )
         derived.require_new([*self.attributes, *(name for name in people if not sample or name not in sample.rows)])
         for name, distribution in self.attributes.items():
             place, key = ("population", "attributes", name), stream_key(seed, "attribute", name)

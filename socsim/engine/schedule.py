@@ -8,7 +8,7 @@ import numpy as np
 from socsim.engine.decision import require_placeholders
 from socsim.engine.draws import Rows
 from socsim.engine.grouping import cross
-from socsim.engine.labelled import Labelled, Values, code_type, text_of
+from socsim.engine.labelled import UNCERTAIN_TRUTH, Labelled, Values, code_type, text_of
 from socsim.engine.params import GroupValues, Params
 from socsim.engine.people import People
 from socsim.engine.policies import Change
@@ -141,6 +141,8 @@ def _filled_in(texts: Sequence[str], codes: Rows, people: People, who: Rows) -> 
 
 def _as_value_of(column: Values, value: Any, place: Place) -> Any:
     """The value as the column would hold it. Nothing is rounded or wrapped in silence."""
+    if isinstance(column, Labelled) and column.labels == UNCERTAIN_TRUTH:
+        return text_of(_as_value_of(np.zeros(0, bool), value, place))
     if isinstance(column, Labelled):
         if (label := text_of(value)) not in column.labels:
             raise InputError(f"the column has no label '{label}'. {suggest(label, column.labels)}", place)

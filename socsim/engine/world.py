@@ -15,7 +15,7 @@ from socsim.engine.conversation import Conversations, Line
 from socsim.engine.crowd import Crowd, require_rows
 from socsim.engine.decision import Decision, Speech
 from socsim.engine.draws import Rows
-from socsim.engine.labelled import Labelled, as_labelled, require_positions
+from socsim.engine.labelled import MISSING, Labelled, as_labelled, require_positions
 from socsim.engine.state import Declared, from_params
 from socsim.inputs.own_files import OwnFiles
 
@@ -158,13 +158,20 @@ class World(Crowd):
 
     def characters(self, who: np.ndarray) -> list[Character]:
         """Who some people are, beyond their attributes. By default they have the column `name`, or a made-up one."""
-        if isinstance(names := self.people.columns.get("name"), Labelled):
-            return [Character(names.labels[code]) for code in names.codes[who]]
+        column = next((self.people[name] for name in self.people if name.lower() == "name"), None)
+        given = (
+            [column.labels[code] for code in column.codes[who]]
+            if isinstance(column, Labelled)
+            else [MISSING] * len(who)
+        )
+        if MISSING not in given:
+            return list(map(Character, given))
         # Individuals are numbered first, since it is their names that fill prompts.
         individuals = self.individuals
         before = np.searchsorted(individuals, who)
         numbers = np.where(np.isin(who, individuals), before, who - before + len(individuals))
-        return [Character(made_up_name(number)) for number in numbers.tolist()]
+        pairs = zip(given, numbers.tolist(), strict=True)
+        return [Character(made_up_name(number) if name == MISSING else name) for name, number in pairs]
 
     def moment(self) -> Moment:
         """The time: by the calendar, or else an hour for each step."""

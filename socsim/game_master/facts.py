@@ -1,9 +1,13 @@
 """Recognises a rulebook's facts in what people hear."""
 
+import re
 from collections.abc import Mapping
 
 from socsim.game_master.rulebook import Fact
 from socsim.game_master.wording import words_in
+
+END_OF_CLAIM = re.compile(r"[.!?;]|\b(?:but|although|though|except)\b", re.IGNORECASE)
+DENIAL = re.compile(r"\b(?:no|not|never|nothing|cannot)\b|n['\u2019]t\b", re.IGNORECASE)
 
 
 def knows(fact: str) -> str:
@@ -23,3 +27,7 @@ class Cues:
             return []
         words = words_in(text)
         return list(dict.fromkeys(name for name, cue in self._cues if cue <= words))
+
+    def affirmed(self, text: str) -> list[str]:
+        """Those that it mentions outside any clause with an English "no" or "not" in it."""
+        return self.mentioned(" ".join(claim for claim in END_OF_CLAIM.split(text) if not DENIAL.search(claim)))

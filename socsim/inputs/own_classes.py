@@ -1,10 +1,14 @@
 """A class that is handed over in Python, as from a notebook's cell, and so has no file to be named and hashed by."""
 
+import ast
 import hashlib
 import inspect
 import re
+import textwrap
 from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 TITLE = re.compile(r"\(class (\w+)\)")
 
@@ -31,7 +35,11 @@ def _described(member: Any, depth: int) -> Any:
     function = getattr(member, "fget", None) or getattr(member, "__func__", member)
     if inspect.isfunction(function):
         with suppress(OSError):  # Python's own prompt keeps no source.
-            return inspect.getsource(function).split()
+            return _without_layout(inspect.getsource(function))
+    if isinstance(member, np.ndarray | np.generic):
+        return member.tolist()
+    if isinstance(member, set | frozenset):
+        return sorted(map(repr, (_described(each, depth) for each in member)))
     if isinstance(member, str | int | float):
         return member
     if isinstance(member, list | tuple | dict):
@@ -39,3 +47,11 @@ def _described(member: Any, depth: int) -> Any:
     if depth and not isinstance(member, type):
         return _described(getattr(member, "__dict__", {}), depth - 1)
     return None
+
+
+def _without_layout(source: str) -> str:
+    """Comments and spacing change nothing, and indentation does."""
+    try:
+        return ast.dump(ast.parse(textwrap.dedent(source)))
+    except SyntaxError:  # A lambda's line may be part of a longer statement.
+        return source

@@ -62,7 +62,7 @@ def pointing_at_own_code(packages: Collection[str] = ()) -> Iterator[None]:
     """Explain a failure that passed through a user's file, or through one of these packages."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = list(traceback.walk_tb(error.__traceback__))
         own = [depth for depth, (frame, _) in enumerate(frames) if _is_own(frame, packages)]
         if not own or _is_explained(error) or any(_module(each).startswith(NEVER_MISUSED) for each, _ in frames):
@@ -78,14 +78,14 @@ def _is_own(frame: FrameType, packages: Collection[str]) -> bool:
     return _module(frame).startswith(OWN_FILE) or _module(frame).partition(".")[0] in packages
 
 
-def _is_explained(error: Exception) -> bool:
+def _is_explained(error: BaseException) -> bool:
     """An InputError with no place, such as for a column that the code asks for, does not yet say where it arose."""
     if isinstance(error, InputError) and not isinstance(error, OwnCodeError):
         return bool(error.place)
     return isinstance(error, SocsimError | MemoryError)
 
 
-def _explanation(error: Exception, frames: list[Frame]) -> str:
+def _explanation(error: BaseException, frames: list[Frame]) -> str:
     (frame, line), *callers = dict.fromkeys(frames)
     file = frame.f_code.co_filename
     linecache.checkcache(file)

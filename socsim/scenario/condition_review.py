@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from socsim.engine.expressions import Expression
+from socsim.engine.people import People
 from socsim.engine.policies import BASELINE
 from socsim.engine.simulation import Simulation
 from socsim.scenario.plan import Plan
@@ -15,9 +16,7 @@ def review_conditions(plan: Plan, simulation: Simulation) -> list[str]:
     warnings = [
         warning for text in _conditions(plan.scenario) if text for warning in Expression(text).stray_labels(people)
     ]
-    for text in dict.fromkeys(filter(None, _wheres(plan.scenario))):
-        if skipped := Expression(text).undecided(people):
-            warnings.append(f"`{text}` skips {skipped:,} people, because a value that it reads is missing for them.")
+    warnings += _about_missing_values(plan, people)
     for number, choice in enumerate(plan.scenario.minds):
         if choice.kind != "rule" and minds.mind_of is not None and number not in minds.mind_of:
             warnings.append(
@@ -27,6 +26,19 @@ def review_conditions(plan: Plan, simulation: Simulation) -> list[str]:
         if event.where and simulation.changing.isdisjoint(event.where.columns) and not event.where.mask(people).any():
             warnings.append(f"The event '{event.name}' matches nobody, so it can change nothing.")
     return list(dict.fromkeys([*plan.data.warnings(plan.scenario.seed), *warnings]))
+
+
+def _about_missing_values(plan: Plan, people: People) -> Iterator[str]:
+    of_metrics = [each.text for metric in plan.own_metrics() for each in metric.expressions]
+    for text in dict.fromkeys(filter(None, [*_wheres(plan.scenario), *of_metrics])):
+        if skipped := Expression(text).undecided(people):
+            yield f"`{text}` skips {skipped:,} people, because a value that it reads is missing for them."
+    for name, text in plan.scenario.population.derive.items():
+        if filled := Expression(text).filled_in(people):
+            yield (
+                f"population.derive gives '{name}' a value for {filled:,} people although one that it reads is missing "
+                "for them, as an `else` does. To keep them missing, begin with `case when COLUMN is null then null`."
+            )
 
 
 def _conditions(scenario: Scenario) -> Iterator[str | None]:

@@ -178,14 +178,23 @@ def _apply(options: Mapping[str, Any], source: Source) -> None:
     if (kind := options.get("mind")) is not None:
         if kind not in MIND_KINDS:
             raise InputError(f"there is no mind '{kind}'. {suggest(kind, MIND_KINDS)}")
-        source.override("minds", [{"kind": kind} | _own_makeup(source.keys.get("minds"), kind)])
+        source.override("minds", [{"kind": kind} | _own_makeup(source.keys, kind)])
 
 
-def _own_makeup(minds: Any, kind: str) -> dict[str, Any]:
-    """Generative people keep the components that the scenario gives them, since its policies may act through those."""
-    entries = minds if isinstance(minds, list) else [minds]
-    first = next((each for each in entries if isinstance(each, dict) and each.get("kind") == kind == "generative"), {})
-    return {key: first[key] for key in ("goal", "components", "prompt_tokens") if key in first}
+def _own_makeup(keys: Mapping[str, Any], kind: str) -> dict[str, Any]:
+    """What the scenario's own minds pass on to the one that everyone gets.
+
+    Generative people keep their components, since policies may act through those. With people from a table, `by` is
+    kept too: a world cannot know which of a stranger's columns make a persona.
+    """
+    minds, population = keys.get("minds"), keys.get("population")
+    entries = [each for each in (minds if isinstance(minds, list) else [minds]) if isinstance(each, dict)]
+    first = next((each for each in entries if each.get("kind") == kind == "generative"), {})
+    makeup = {key: first[key] for key in ("goal", "components", "prompt_tokens") if key in first}
+    if kind != "rule" and isinstance(population, dict) and "from" in population:
+        alike_first = sorted(entries, key=lambda each: each.get("kind") != kind)
+        makeup |= next(({"by": each["by"]} for each in alike_first if "by" in each), {})
+    return makeup
 
 
 def forget_settings_of_other_provider(llm: dict[str, Any], model: str) -> None:

@@ -26,14 +26,16 @@ def connect(path: Path, *, read_only: bool, patience: float) -> duckdb.DuckDBPyC
     while True:
         try:
             return _attach(path, "READ_ONLY" if read_only else WRITING)
-        except (duckdb.IOException, duckdb.ConnectionException, duckdb.BinderException) as error:
+        except duckdb.Error as error:
             if not any(
                 sign in str(error).lower().replace(str(path).lower(), "").replace("block", "")
                 for sign in SIGNS_OF_A_LOCK
             ):
                 raise
             if time.monotonic() >= deadline:
-                raise BusyError(f"{path} is open in another program. Close it there, and try again.") from None
+                raise BusyError(
+                    f"{path} is open in another program or connection. Close it there, and try again."
+                ) from None
             time.sleep(0.05)
 
 

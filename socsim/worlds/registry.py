@@ -1,6 +1,7 @@
 """Finds a world: a built-in one, one that an installed package offers, or the user's own class."""
 
 import importlib
+import inspect
 from importlib.metadata import EntryPoint, entry_points
 
 from socsim.engine.world import World
@@ -33,6 +34,10 @@ def find_world(name: str, files: OwnFiles) -> type[World]:
         world = files.load_class(name, World, PLACE) if _is_in_file(name) else _load_installed(name)
     if world.step is World.step:
         raise InputError(f"{world.__name__} does not say what happens in a step. Add `def step(self):` to it.", PLACE)
+    for method in (world.start, world.step, world.observe):
+        if inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method):
+            problem = f"{world.__name__}.{method.__name__} has `yield` or `async`, so calling it would do nothing."
+            raise InputError(f"{problem} Make it a plain method.", PLACE)
     return world
 
 

@@ -54,7 +54,7 @@ class Schelling(socsim.World):
 
     def observe(self) -> None:
         self.alike = self._share_alike()
-        self.measure(like_neighbours=socsim.Mean(self.alike, among=~np.isnan(self.alike)))
+        self.measure(like_neighbours=socsim.Mean(self.alike))
 
     @property
     def _side(self) -> int:

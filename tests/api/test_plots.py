@@ -3,7 +3,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import polars as pl
 import pytest
-from support.helpers import run, series, survey
+from support.helpers import TOY_WORLDS, run, series, survey
 
 import socsim
 
@@ -136,3 +136,42 @@ def test_mistakes_name_their_fix_and_leave_no_figure(result):
         with pytest.raises(socsim.InputError, match=message):
             result.plot(**options)
     assert not plt.get_fignums()
+
+
+def test_a_later_run_on_shared_axes_is_not_cut_off_and_can_be_told_apart():
+    low, high = (run(survey(params={"start": {"no": 1}, "rule": {"yes": yes, "no": 1 - yes}})) for yes in (0.1, 0.8))
+    _, (left, right) = plt.subplots(1, 2, sharey=True)
+    low.plot("share.yes", ax=left), high.plot("share.yes", ax=right), high.plot("share.yes", ax=left)
+    assert left.get_ylim()[0] == 0 and left.get_ylim()[1] > max(series(high, "share.yes"))
+    assert [line.get_linestyle() for line in left.lines] == ["-", "--"]
+
+
+def test_named_metrics_crossed_subgroups_and_dates():
+    record = {"by": ["age", ["age", "income"]], "metrics": {"none": "sum(0 * agent_id)"}}
+    result = run(survey(record=record, calendar={"start": "2026-01-05", "step": "week"}))
+    assert len(result.plot(["none", "share.yes"])) == 2
+    assert legend(result.plot("share.yes", by=["age", "income"])) == [
+        "young, low",
+        "young, high",
+        "old, low",
+        "old, high",
+    ]
+    assert legend(result.plot("share.yes", by="age")) == ["young", "old"]
+    assert result.state_at("2026-01-20").equals(result.state_at(2))
+    with pytest.raises(socsim.InputError, match="the name of one column"):
+        result.plot(kind="distribution", column="choice", by=["age", "income"])
+
+
+def test_subgroups_are_drawn_only_of_metrics_that_have_them():
+    result = run(
+        "deffuant", agents=200, steps=2, set={"population.derive": {"odd": "agent_id % 2"}, "record.by": "odd"}
+    )
+    assert [axes.get_title("left") or axes.get_title() for axes in result.plot(by="odd")] == ["mean_opinion", "swayed"]
+    with pytest.raises(socsim.InputError, match="'clusters' is measured only for everyone"):
+        result.plot("clusters", by="odd")
+
+
+def test_people_who_are_not_present_are_not_drawn():
+    result = run({"world": f"{TOY_WORLDS}:Auction", "steps": 1, "population": {"size": 12}})
+    figure = result.plot(kind="distribution", column="money").figure
+    assert any("1 people who are not present" in text.get_text() for text in figure.findobj(mpl.text.Text))

@@ -82,3 +82,13 @@ def test_a_real_model_decides_for_mesas_agents():
     town = page(MODEL).Town(people=100, model=SMALL_MODEL)
     assert 0 < cyclists(town, 1)[0] < 100
     assert (town.decider.usage["calls"], town.decider.usage["failed"]) == (12, 0)
+
+
+def test_a_situation_may_be_a_list_and_a_rule_may_name_a_label_that_nobody_has_now():
+    agents, decider = [SimpleNamespace(unique_id=number) for number in range(3)], socsim.Decider(mind="rule")
+    drive = socsim.Decision(
+        "Drive?", {"yes": True, "no": False}, rule=lambda seen: (seen.mode == "car") | (seen.far > 1)
+    )
+    assert decider.decide(drive, agents, step=1, mode=["bus"] * 3, far=[0, 1, 2]) == [False, False, True]
+    with pytest.raises(socsim.InputError, match="'far' has 6 values for 3 agents"):
+        decider.decide(drive, agents, step=1, mode="bus", far=np.arange(6))

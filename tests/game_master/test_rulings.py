@@ -157,7 +157,9 @@ def test_a_fact_passes_by_its_cue_and_only_from_someone_who_knows():
 def test_interviews_are_checked_against_memory():
     measures = {"interviews": {"flood": "What of the {river}?"}, "interview_every": 1}
     play = Play(village(facts=FACTS, measures=measures))
-    play.turn(Ann="High water is coming.", Bob="The water is fine.", Di="A flood, I think.")
+    play.turn(
+        Ann="High water is coming.", Bob="The water is fine.", Cy="I know of no flood.", Di="Not much, but a flood."
+    )
     assert 'asks you: "What of the {river}?"' in play.shown("Bob")
     assert [play.metric(f"{each}.flood") for each in ("says", "confirmed", "invented")] == [2, 1, 1]
     assert play.column("says_flood") == [True, False, False, True] and not any(

@@ -32,7 +32,8 @@ def test_nodes_join_by_id_and_those_left_over_are_reported(keys):
     assert pairs(given, "age") == {frozenset((40, 60)), frozenset((60, 30))}
     found = socsim.check(given)
     assert found["unmatched"] == {"contacts": {"nodes": 1, "people": 1}}
-    assert "edges are left out: Eve." in found["warnings"][0] and "no neighbours in it: Di." in found["warnings"][1]
+    assert "edges are left out: Eve." in found["warnings"][-2] and "no neighbours in it: Di." in found["warnings"][-1]
+    assert ("joined to people by the column 'name'" in found["warnings"][0]) == ("id" not in keys)
 
 
 def test_ids_join_whether_written_as_whole_numbers_or_with_a_point():
@@ -58,7 +59,7 @@ def test_where_takes_a_part_of_the_network_without_calling_the_rest_unmatched():
 def test_weighted_respondents_are_seated_on_the_nodes_and_the_run_says_so():
     found = socsim.check(scenario({"from": "people.csv", "weight": "wt"}, nx.path_graph(80)))
     assert found["attributes"]["name"] == {"Ann": 10, "Bob": 40, "Cy": 10, "Di": 20}
-    assert found["edges"] == 79 and "seated on the network's nodes at random" in found["warnings"][0]
+    assert found["edges"] == 79 and "seated on the network's nodes at random" in found["warnings"][-1]
 
 
 @pytest.mark.parametrize(
@@ -99,3 +100,27 @@ def test_a_run_warns_of_ids_that_look_like_slips_and_of_rows_that_were_skipped()
     Path("people.csv").write_text("name,age\nAnn,30\nBob,40\nCy,50\nTotal,120\n")
     warnings = " ".join(run(scenario({"from": "people.csv"})).summary()["warnings"])
     assert "people.csv: Skipped line 5, a total" in warnings and "nearly the same" in warnings
+
+
+@pytest.mark.parametrize("text", ['"","V1","V2"\n"1",7,8\n"2",7,9\n', ",student,friend\n0,7,8\n1,7,9\n"])
+def test_the_row_numbers_that_r_and_pandas_write_are_no_nodes(text):
+    Path("edges.csv").write_text(text)
+    assert pairs(scenario(), "id") == {frozenset((7, 8)), frozenset((7, 9))}
+
+
+def test_row_numbers_are_not_taken_for_ids_and_a_real_choice_is_left_to_the_user():
+    Path("edges.csv").write_text("1 2\n1 3\n")
+    Path("people.csv").write_text('"","student","age"\n"1",3,30\n"2",1,40\n"3",2,50\n')
+    assert pairs(scenario({"from": "people.csv"}), "age") == {frozenset((40, 50)), frozenset((40, 30))}
+    Path("people.csv").write_text("desk,student,age\n1,3,30\n2,1,40\n3,2,50\n")
+    with pytest.raises(socsim.InputError, match=r"'desk', or of 'student'. Name one in `id`"):
+        socsim.Model(scenario({"from": "people.csv"}))
+
+
+def test_nodes_get_their_attributes_from_whichever_layer_has_them():
+    club = nx.karate_club_graph()
+    layers = {"bare": {"from": nx.path_graph(34)}, "rich": {"from": club}}
+    assert socsim.check({"world": "choice", "network": {"layers": layers}})["attributes"]["club"] == {
+        "Mr. Hi": 17,
+        "Officer": 17,
+    }

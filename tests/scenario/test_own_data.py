@@ -223,13 +223,18 @@ def test_households_stay_together_and_can_be_a_network():
         ({"recode": {"faith": {"None": "no", "catholic": "yes"}}}, "Did you mean 'Catholic'"),
         ({"rename": {"age": "sex"}}, "two columns 'sex'"),
         ({"rename": {"age": "step"}}, "'step' has a name that socsim uses"),
-        ({"rename": {"age": "choice"}}, "'choice' is already taken"),
+        ({"rename": {"age": "choice"}}, "population.columns: the name 'choice' is already taken.*population.rename"),
         ({"bins": {"age": {"of": "age", "edges": [30]}}}, "'age' is already taken.*age_group"),
         ({"bins": {"b": {"of": "faith", "edges": [30]}}}, "holds text, such as 'Catholic'"),
         ({"bins": {"b": {"of": "age", "edges": [30, 20]}}}, "edges must rise"),
         ({"derive": {"a": "b + 1", "b": "a + 1"}}, "'a' is made from itself"),
         ({"rake": {"sex": {1: 1}}}, "the sample has '2', and this margin does not"),
         ({"rake": {"sex": {1: 1, 2: 1, 3: 1}}}, "no row of the sample has '3'"),
+        ({"rake": {"sex": {1: 0.52, 2: 0.048}}}, "add up to 0.568"),
+        ({"where": "faith > 3"}, "'faith' holds text. Compare it with text in quotes, as in faith = '"),
+        ({"weight": "wt", "size": 9, "missing": 3}, "If 3 is a real weight, declare `missing` column by column"),
+        ({"rename": {"age": "my age"}, "persona": "You are {my age}."}, "'my age' cannot stand in braces"),
+        ({"columns": ["age"], "persona": {"sex": "Hello."}}, "only those of a table's columns that population.columns"),
         ({"household": "faith"}, "line 4: the household is missing"),
         ({"household": "home", "where": "home = 'a'", "size": 7}, "cannot hold exactly 7 people.*such as 6"),
     ],
@@ -237,6 +242,74 @@ def test_households_stay_together_and_can_be_a_network():
 def test_mistakes_name_their_place_and_fix(population, message):
     with pytest.raises(socsim.InputError, match=message):
         socsim.Model(scenario(population))
+
+
+@pytest.mark.parametrize(
+    ("text", "population", "warning"),
+    [
+        (None, {"derive": {"band": "case when age < 30 then 'young' else 'old' end"}}, "'band' a value for 1 people"),
+        (
+            None,
+            {"derive": {"band": "case when age is null then null else 1 end", "either": "age > 3 or sex = 1"}},
+            None,
+        ),
+        (None, {"where": "faith >= 'Jewish'"}, "ranks the labels of faith by the alphabet"),
+        (None, {"recode": {"faith": {"None": "no", "Catohlic": "yes"}}}, "Did you mean 'Catholic'"),
+        (None, {"missing": {"faith": ["Jewsih"]}}, "Did you mean 'Jewish'"),
+        (None, {"rename": {"home": "hh_id"}, "size": 60}, "add `household: hh_id`"),
+        (None, {"rename": {"home": "hh_id"}}, None),
+        (
+            "area,sex,n\nN,f,1\nN,m,2\nN,Total,3\nS,f,5\n",
+            {"weight": "n", "size": "total"},
+            "'Total' in the column 'sex'",
+        ),
+        ("age,n\nyoung,10\nmid,20\nold,30\nAll ages,60\n", {"weight": "n", "size": 9}, "Row 4 weighs as much as all"),
+    ],
+)
+def test_what_is_valid_and_probably_not_meant_gets_a_warning(text, population, warning):
+    Path("survey.csv").write_text(text or SURVEY)
+    warnings = socsim.check(scenario(population))["warnings"]
+    assert any(warning in each for each in warnings) if warning else not warnings
+
+
+def test_numbers_keep_their_value_through_gaps_and_single_precision():
+    pd.DataFrame({"x": np.float32([0.7, 0.2]), "pay": [12345678, None]}).to_stata("survey.dta", write_index=False)
+    found = people(**{"from": "survey.dta", "derive": {"high": "x >= 0.7", "year": "pay * 12"}})
+    assert found.select("x", "high", "year").rows() == [(0.7, True, 148148136), (0.2, False, None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("sex,married\n" + "f,married\nm,single\n" * 3, 6),
+        ("age,sex\n30,f\n40,m\n50,f\n\n* Weighted, see the codebook\n", 3),
+        ("Survey of adults, spring wave\n\nregion,sex\n" + "north,f\nsouth,m\n" * 2, 4),
+    ],
+)
+def test_narrow_tables_of_words_keep_their_header_and_lose_their_notes(text, rows):
+    Path("survey.csv").write_text(text)
+    assert sum(socsim.check(scenario({}))["attributes"]["sex"].values()) == rows
+
+
+def test_prompts_do_not_show_a_missing_name_or_the_case_of_headers():
+    Path("survey.csv").write_text("Name,REGION\nAnn,north\n,south\n")
+    options, sent = voiced()
+    run(scenario({}), mind="generative", **options)
+    assert any("You are Ann. Your region is north." in each for each in sent) and "missing" not in "".join(sent)
+
+
+def test_with_a_table_the_mind_flag_keeps_the_scenarios_persona():
+    assert socsim.check(scenario({}, minds=[{"kind": "archetype", "by": "sex"}]), mind="archetype")["llm"]["cells"] == 2
+
+
+def test_a_policy_can_say_yes_to_a_column_of_truth_values_with_gaps():
+    given = scenario({"derive": {"old": "age > 60"}}, timeline={"time": {"set": {"old": "yes"}}})
+    assert run(given).state_at(1)["old"].to_list() == [True] * 6
+
+
+def test_a_question_is_not_sent_with_an_unfilled_column():
+    with pytest.raises(socsim.InputError, match="Put that part in `message`"):
+        socsim.Model(scenario({}, params={"question": "Would you leave {home}?"}))
 
 
 def test_a_wide_table_is_not_made_into_personas_unasked():

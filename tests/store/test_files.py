@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -89,3 +90,12 @@ def test_a_run_can_be_read_while_it_goes_and_ctrl_c_leaves_a_whole_file(stop):
     assert result.status == "interrupted"
     assert len(series(result, "gini")) == last + 1
     assert result.state_at(last)["wealth"].sum() == 100_000
+
+
+def test_a_connection_in_the_same_process_makes_a_run_and_a_reader_wait():
+    path = run(survey()).path
+    for work in (lambda: socsim.open(path), lambda: socsim.resume(path, steps=6, progress=False)):
+        connection = duckdb.connect(str(path))
+        (timer := threading.Timer(0.4, connection.close)).start()
+        assert work().status == "complete"
+        timer.join()

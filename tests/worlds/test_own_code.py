@@ -220,3 +220,36 @@ def test_socsims_own_failures_keep_their_tracebacks(monkeypatch):
     monkeypatch.setattr("socsim.engine.crowd.Crowd.transfer", lambda *_: {}[0])
     with pytest.raises(KeyError):
         run("wealth", agents=10)
+
+
+def test_a_class_counts_as_changed_by_its_indentation_and_its_arrays_and_not_by_its_comments():
+    inside = WORLD + "        if self.now > 9:\n            pass\n            self.saved += self.BONUS[0]\n"
+    inside += "    BONUS = np.array([1])\n"
+    path = run({"world": class_from(inside)} | KEYS).path
+    for number, change in enumerate(
+        [("            self.saved += self.B", "        self.saved += self.B"), ("[1]", "[2]")]
+    ):
+        with pytest.raises(socsim.InputError, match="has changed since"):
+            resume(path, steps=4, world=class_from(inside.replace(*change), f"changed{number}.py"))
+    assert (
+        resume(path, steps=4, world=class_from(inside.replace("pass", "pass  # Later."), "same.py")).status
+        == "complete"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("raise SystemExit", "line 15, in step: SystemExit"), ("yield", "has `yield`")]
+)
+def test_a_step_that_exits_or_yields_does_not_pass_for_one_that_ran(line, message):
+    with pytest.raises(socsim.InputError, match=message):
+        socsim.check({"world": saved_as("saving.py", f"{WORLD}        {line}\n")})
+
+
+def test_a_worlds_measures_leave_out_missing_values():
+    measures = (
+        "pay = self.people['pay']; self.measure(all=socsim.Sum(pay), each=socsim.Mean(pay), gap=socsim.Gini(pay))"
+    )
+    Path("people.csv").write_text("id,pay\n1,10\n2,\n3,30\n")
+    world = class_from(f"{WORLD}        {measures}\n")
+    final = run({"world": world, "steps": 1, "population": {"from": "people.csv"}}).summary()["final"]
+    assert (final["all"], final["each"], final["gap"]) == (40, 20, 0.25)

@@ -30,7 +30,8 @@ class CountTable(Settings):
 def _read(given: Any, _: pydantic.ValidatorFunctionWrapHandler) -> CountTable | dict[str, float]:
     if isinstance(given, Mapping) and not isinstance(given.get("from", 0), int | float):
         return CountTable.model_validate(given)
-    return weights_in(given, (), False, ())
+    are_shares = max(weights_in(given, (), False, ()).values()) < 1
+    return weights_in(given, (), are_shares, ())
 
 
 Margins = dict[Label, Annotated[CountTable | dict[Label, float], pydantic.WrapValidator(_read)]]

@@ -32,6 +32,12 @@ def sample_households(
     return np.argsort(households, kind="stable")[first_row[drawn][numbers] + place_in_household], numbers
 
 
+def housable(size: int, households: np.ndarray, weights: np.ndarray) -> int:
+    """The size, or the nearest multiple of the number that all households' sizes are multiples of."""
+    unit = int(np.gcd.reduce(np.bincount(households)[households[weights > 0]]))
+    return max(round(size / unit), 1) * unit
+
+
 def _copies(expected: np.ndarray, total: int, seed: int) -> np.ndarray:
     """Each unit as often as expected, rounded up or down at random, so that the sampling adds next to no error.
 

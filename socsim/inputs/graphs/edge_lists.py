@@ -13,6 +13,7 @@ from socsim.inputs.graphs.first_line import is_headerless, with_right_header
 from socsim.inputs.graphs.graph import GraphOptions
 from socsim.inputs.graphs.listing import Listing
 from socsim.inputs.tables import ReadTable, read_table
+from socsim.inputs.tables.looks import NAMELESS
 from socsim.inputs.tables.missing import USUAL
 
 ADVICE_FOR_POPULATIONS = re.compile(r"\. [^.]*`(missing|recode|where)`[^.]*\.$")
@@ -26,7 +27,9 @@ def read_edge_list(source: Any, title: str, options: GraphOptions) -> Listing:
     table = _table(source, title, options)
     if not options.ends:
         if _has_arrows(table):
-            return _between_arrows(source, title, options)
+            return _without_column(source, title, options, 1, ("1", "3"))
+        if _has_row_numbers(table):
+            return _without_column(source, title, options, 0, ("2", "3"))
         _refuse_matrix(table)
         _refuse_split_names(table)
     ends = ends_in(table.headers, options.ends, title)
@@ -60,7 +63,7 @@ def _table(source: Any, title: str, options: GraphOptions) -> ReadTable:
     is_named = any(not name.isdecimal() for name in options.ends)
     if is_named or options.table.header is not None or not isinstance(source, Path):
         return table
-    if not options.ends and _has_arrows(table):
+    if not options.ends and (_has_arrows(table) or _has_row_numbers(table)):
         return table
     return with_right_header(table, ends_in(table.headers, options.ends, title), read)
 
@@ -71,9 +74,17 @@ def _has_arrows(table: ReadTable) -> bool:
     return table.frame.width > 2 and bool(second.is_in(ARROWS).all(ignore_nulls=False))
 
 
-def _between_arrows(source: Any, title: str, options: GraphOptions) -> Listing:
-    listing = read_edge_list(source, title, replace(options, ends=("1", "3")))
-    return replace(listing, edges=listing.edges.drop(listing.edges.columns[1]))
+def _has_row_numbers(table: ReadTable) -> bool:
+    """R and pandas write them by default, in a first column with no name."""
+    first, *others = table.headers
+    if len(others) < 2 or is_headerless(table) or usual_ends(table.headers) or table.frame[first].dtype != pl.Int64:
+        return False
+    return first in NAMELESS or (first.lower() in ("x", "index") and bool((table.frame[first].diff() == 1).all()))
+
+
+def _without_column(source: Any, title: str, options: GraphOptions, column: int, ends: tuple[str, str]) -> Listing:
+    listing = read_edge_list(source, title, replace(options, ends=ends))
+    return replace(listing, edges=listing.edges.drop(listing.edges.columns[column]))
 
 
 def _stated_directions(frame: pl.DataFrame) -> pl.Series | None:

@@ -40,7 +40,12 @@ def _footnotes(grid: Grid, shape: Shape, rows: dict[int, Row], start: int) -> li
         is_ragged = _is_ragged(grid, number) and is_word(filled(row)[0])
         # "Source: Census, 2020" fills a row of two columns.
         has_amounts = any(is_figure(cell) and not is_period(cell) for cell in row)
-        if shape.is_wide(row) and not is_ragged and (has_amounts or not SURELY_A_NOTE.match(filled(row)[0])):
+        is_set_off = number > start and number - 1 not in rows and LIKELY_A_NOTE.match(filled(row)[0])
+        if (
+            shape.is_wide(row)
+            and not is_ragged
+            and (has_amounts or not (is_set_off or SURELY_A_NOTE.match(filled(row)[0])))
+        ):
             break
         narrow.insert(0, number)
     for position, number in enumerate(narrow):

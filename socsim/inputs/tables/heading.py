@@ -75,6 +75,9 @@ def _past_details(top: list[Row], shape: Shape, first: int) -> int:
         are_pairs = is_set_off and len(shape.columns) == 2 and all(is_word(filled(other)[0]) for other in above)
         if shape.figures and (is_no_header or are_pairs):
             return number
+        # A title with a comma in it, over a table of nothing but text.
+        if not shape.figures and len(above) == 1 and not shape.recurs(row) and " " in "".join(above[0]):
+            return number
     return first
 
 

@@ -8,6 +8,8 @@ NUMBER = r"[-+\u2212(]?[$€£¥]? ?-?[.,]?\d[\d.,'\u2019\s]*(e[-+]?\d+)?\s?[%�
 DATE = r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ]?[a-z]{3,9}[- ]?\d{2,4}|[a-z]{3,9} \d\d?, \d{4})([t ]\d\d?:.*)?"
 FIGURE = re.compile(rf"{NUMBER}|{DATE}|\d{{4}}-\d\d|true|false", re.IGNORECASE)
 PERIOD = re.compile(rf"(1[89]|2[01])\d\d(-\d\d)?|{DATE}", re.IGNORECASE)
+NAMELESS = ("column_1", "Unnamed: 0", "...1")
+"""What this reader, pandas and R call a first column that has no name."""
 TOTAL = r"(?i)^(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt|zusammen|razem|итого|合计|合計):?$"
 
 

@@ -61,6 +61,12 @@ class Shape:
 
     def recurs(self, row: Row) -> bool:
         """Whether half of a row's words turn up again, as answers and nodes do and the names of columns do not."""
-        elsewhere = {cell for other in self._top if other != row for cell in other}
+        others = [other for other in self._top if other != row and any(other)]
+        elsewhere = {cell for other in others for cell in other}
         words = [cell for cell in row if is_word(cell)]
-        return bool(words) and sum(word in elsewhere for word in words) >= len(words) / 2
+        again = sum(word in elsewhere for word in words)
+        if again == 1 and len(words) == 2 and not {other[0] for other in others} & {other[-1] for other in others}:
+            # In `sex, married` one name is also an answer. Nodes would turn up at both ends, or be all different.
+            lone = next(column for column, cell in enumerate(row) if is_word(cell) and cell not in elsewhere)
+            return 2 * len({other[lone] for other in others}) > len(others)
+        return bool(words) and again >= len(words) / 2

@@ -50,6 +50,8 @@ def _read(reader: Callable[..., Any], program: str, content: bytes, request: Req
         else:
             ranges = about.missing_ranges.get(name, ())
             columns[header], marked[header] = _without_ranges(values[name], ranges, labels[header])
+        if about.readstat_variable_types[name] == "float":
+            columns[header] = columns[header].cast(pl.Float32)
     height = len(next(iter(values.values())))
     return Cells(headers, columns, height, notes, value_labels=labels, marked_missing=marked)
 

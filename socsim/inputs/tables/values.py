@@ -62,7 +62,8 @@ def _by_type(cells: pl.Series, column: Column) -> pl.Series:
         is_exact = whole.null_count() == cells.null_count() and not (whole.has_nulls() and is_huge(whole).any())
         return whole if is_exact else as_categories(cells.cast(pl.String), column)
     if kind.is_numeric() or kind == pl.Null:
-        numbers = cells.cast(pl.Float64)
+        # By way of its shortest spelling, a single-precision 0.7 stays 0.7 and does not fall just short of it.
+        numbers = (cells.cast(pl.String) if kind == pl.Float32 else cells).cast(pl.Float64)
         column.count_missing(numbers.filter(numbers.is_nan()).cast(pl.String))
         return numbers.fill_nan(None)
     if kind == pl.Duration:

@@ -29,7 +29,7 @@ class Identities:
         paragraphs = []
         for row, character in enumerate(characters):
             labels = {name: column.labels[column.codes[row]] for name, column in columns.items()}
-            persona = persona_of({name: labels[name] for name in self.by if name != "name"}, self.sentences)
+            persona = persona_of({name: labels[name] for name in self.by if name.lower() != "name"}, self.sentences)
             goal = character.goal if self.goal is None else fill(self.goal, labels)
             paragraphs.append(tidy(f"You are {character.name}. {character.about} {persona} {goal}"))
         return paragraphs

@@ -9,6 +9,7 @@ import polars as pl
 from socsim.engine.network import Network
 from socsim.errors import InputError, Place
 from socsim.inputs.graphs import Graph
+from socsim.inputs.tables.looks import NAMELESS
 
 NOBODY = -1
 EXAMPLES_SHOWN = 5
@@ -87,16 +88,23 @@ def _people_of(nodes: pl.Series, ids: pl.Series) -> np.ndarray:
 
 
 def likely_id(frame: pl.DataFrame, graph: Graph) -> str | None:
-    """The column called id, or else the first whose distinct values are mostly nodes."""
+    """The column called id, or else the only one whose values are distinct and mostly nodes."""
     for name in frame.columns:
         if name.lower() == "id":
             return name
-    for column in frame:
-        if column.n_unique() == len(column) and not column.null_count():
-            matched = np.count_nonzero(_best_match(graph.names(), column) != NOBODY)
-            if 2 * matched > min(len(column), graph.nodes.height):
-                return column.name
-    return None
+    fitting = [column.name for column in frame if _could_be_ids(column, graph)]
+    if len(fitting) > 1 and "column_2" not in frame.columns:  # Beside named columns, one with no name numbers the rows.
+        fitting = [name for name in fitting if name not in NAMELESS]
+    if len(fitting) > 1:
+        problem = f"the network's nodes could be those of the column '{fitting[0]}', or of '{fitting[1]}'."
+        raise InputError(f"{problem} Name one in `id`.", ("population", "from"))
+    return next(iter(fitting), None)
+
+
+def _could_be_ids(column: pl.Series, graph: Graph) -> bool:
+    if column.null_count() or column.n_unique() < len(column):
+        return False
+    return bool(2 * np.sum(_best_match(graph.names(), column) != NOBODY) > min(len(column), graph.nodes.height))
 
 
 def _comparable(*both: pl.Series) -> tuple[pl.Series, ...]:

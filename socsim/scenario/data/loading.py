@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from socsim.engine.microdata.sample import Sample
+from socsim.engine.microdata.sampling import housable
 from socsim.engine.network import Network
 from socsim.engine.origin import title_of
 from socsim.engine.params import MistakeError
@@ -17,6 +18,7 @@ from socsim.engine.population import ONLY_FOR_TABLES_OR_NODES, TOTAL, Population
 from socsim.errors import InputError, Place
 from socsim.inputs.graphs import Graph
 from socsim.inputs.own_files import OwnFiles
+from socsim.scenario.data.doubts import doubts_about_households, doubts_about_spelling, doubts_about_totals
 from socsim.scenario.data.graphs import read_graphs
 from socsim.scenario.data.joining import Joined, likely_id
 from socsim.scenario.data.preparing import PLACE, Preparation
@@ -88,6 +90,12 @@ class _Loading:
         names = [each.name for graph in self._graphs.values() for each in graph.names() if population.origin is None]
         sample = self._preparation.sample(frame, [id_column or "id", *names])
         size, notes = self._size(sample), [*self._tables.skipped(), *self._preparation.warnings]
+        notes += doubts_about_totals(sample)
+        if not sample.is_taken_whole(size):
+            notes += doubts_about_households(
+                population, [*dict.fromkeys([*frame.columns, *self._tables.headers(PLACE)])]
+            )
+        notes += doubts_about_spelling(frame, population)
         joined = self._join(self._ids(frame, id_column, sample, size, notes)) if self._graphs else {}
         if id_column is not None and joined and sample.rows.size < frame.height:
             joined = {name: replace(each, table_ids=frame[id_column]) for name, each in joined.items()}
@@ -100,12 +108,13 @@ class _Loading:
 
     @cached_property
     def _nodes(self) -> pl.DataFrame:
-        """Those of all layers, each with the attributes that it has where it first appears."""
+        """Those of all layers, each attribute from the first layer that gives it."""
         frames = [graph.nodes for graph in self._graphs.values()]
         if len(frames) == 1:
             return frames[0]
         as_text = [each.with_columns(pl.col(pl.Enum).cast(pl.String)) for each in frames]
-        return pl.concat(as_text, how="diagonal_relaxed").unique("id", keep="first", maintain_order=True)
+        together = pl.concat(as_text, how="diagonal_relaxed").group_by("id", maintain_order=True)
+        return together.agg(pl.all().drop_nulls().first())
 
     def _likely_id(self, frame: pl.DataFrame) -> str | None:
         return likely_id(frame, next(iter(self._graphs.values())))
@@ -128,7 +137,7 @@ class _Loading:
             assert sample.weights is not None
             if (total := round(sample.weights.sum())) < 1:
                 raise InputError(f"the weights add up to only {sample.weights.sum():.3g}. Give a number.", SIZE)
-            return total
+            return total if sample.households is None else housable(total, sample.households, sample.weights)
         if "size" in population.model_fields_set:
             return population.size
         if self._graphs and not self._joins_by_id:
@@ -142,6 +151,10 @@ class _Loading:
         """Each person's node. Copies of a row cannot all be its node, so they are seated at random."""
         population, nodes = self._population, self._nodes["id"]
         if column is not None and sample.is_taken_whole(size):
+            if population.origin is not None and not population.id and column.lower() != "id":
+                notes.append(
+                    f"Nodes are joined to people by the column '{column}'. To confirm that, name it in population.id."
+                )
             return self._distinct(frame[column], sample.numbers)
         if population.origin is None or population.id:
             advice = f"Remove `size` and --agents, or make it {sample.rows.size:,}; and leave out weights and raking."

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from socsim.engine.grouping import tally
-from socsim.engine.labelled import MISSING, Labelled, has_missing
+from socsim.engine.labelled import MISSING, Labelled, is_missing
 from socsim.engine.microdata.precision import subgroup_sizes
 from socsim.engine.people import MOST_CATEGORIES, People
 from socsim.engine.simulation import Simulation
@@ -21,7 +21,7 @@ def sizes_of_subgroups(plan: Plan, simulation: Simulation) -> pl.DataFrame:
 def data_report(plan: Plan, simulation: Simulation) -> dict[str, Any]:
     """The part of `check` that is about people and where they came from."""
     people, data, sample = simulation.people, plan.data, plan.data.sample
-    missing = {name: _missing_in(people, name) for name in simulation.attributes if has_missing(people[name])}
+    missing = {name: int(np.count_nonzero(is_missing(people[name]))) for name in simulation.attributes}
     return {
         "attributes": {
             name: _head_counts(people, name) for name in simulation.attributes if _is_category(people, name)
@@ -49,8 +49,3 @@ def _head_counts(people: People, name: str) -> dict[str, int]:
     column = people.categories(name)
     counts = dict(zip(column.labels, tally(column.codes, len(column.labels))[0].tolist(), strict=True))
     return {label: count for label, count in counts.items() if label != MISSING}
-
-
-def _missing_in(people: People, name: str) -> int:
-    column = people[name]
-    return int(np.count_nonzero(column == MISSING if isinstance(column, Labelled) else np.isnan(column)))

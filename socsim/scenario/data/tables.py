@@ -73,9 +73,12 @@ class Tables:
 
     def no_column(self, name: str, frame: pl.DataFrame, table: Place, place: Place) -> InputError:
         """The error for a column that a table lacks."""
-        source = self._sources.get(table)
-        known = dict.fromkeys([*frame.columns, *(source.headers if source else ())])
+        known = dict.fromkeys([*frame.columns, *self.headers(table)])
         return InputError(f"{self.title(table)} has no column '{name}'. {suggest(name, known)}", place)
+
+    def headers(self, table: Place) -> Sequence[str]:
+        """All that a table's file has, read or not. A stored run has only those that it kept."""
+        return self._sources[table].headers if table in self._sources else ()
 
     def skipped(self) -> list[str]:
         """Rows that were left out and might be data after all, which a run should mention as `check` does."""
@@ -97,6 +100,8 @@ class Tables:
             advice = f"Correct it, or leave such rows out with `where: '{unusable}'`"
             advice += "." if column.dtype.is_numeric() else " after declaring its words missing."
             problem = f"the weight is {given}, and must be a number from zero up."
+            if codes := self._codes_found(table, column.name) if column[row] is None else "":
+                advice = f"If {codes} is a real weight, declare `missing` column by column. {advice}"
             raise InputError(f"{self.where(table, int(rows[row]))}: {problem} {advice}", place)
         if not 0 < weights.sum() < np.inf:
             problem = "are all zero" if not weights.any() else "are too large to add up"
@@ -104,6 +109,11 @@ class Tables:
                 f"the weights in '{column.name}' of {self.title(table)} {problem}. Name another column.", place
             )
         return weights
+
+    def _codes_found(self, table: Place, name: str) -> str:
+        found = self._sources[table].missing_as if table in self._sources else {}
+        codes = [code for header, own in found.items() if header.lower() == name.lower() for code in own]
+        return " or ".join(filter(str.isdecimal, codes))
 
     def where(self, table: Place, row: int) -> str:
         """The place of a row, for a message."""

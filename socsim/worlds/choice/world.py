@@ -15,6 +15,7 @@ from socsim.engine.measures import Tally
 from socsim.engine.network import Network
 from socsim.engine.shares import deal
 from socsim.engine.state import Column, from_params
+from socsim.engine.wording import placeholders
 from socsim.engine.world import World
 from socsim.errors import InputError
 from socsim.worlds.choice.params import ChoiceParams
@@ -114,6 +115,9 @@ class Choice(World):
         if "neighbours" in self.params.sees and not self.networks:
             problem = "seeing neighbours needs a network. Add `network: {kind: random, degree: 10}`."
             raise InputError(problem, ("params", "sees"))
+        for name in filter(self.people.__contains__, placeholders(self.params.question)):
+            problem = f"the question is the same for everyone, so {{{name}}} would not be filled in."
+            raise InputError(f"{problem} Put that part in `message`.", ("params", "question"))
         shares = np.array([self.params.in_order(self.params.start)], np.float64)
         self.choice = deal(self.luck("start").key, shares, np.zeros(self.size, np.uint8))
 

@@ -145,7 +145,7 @@ class Measuring:
             said = world.interview(speech, asked=quoted(question), heard=heard, truth=truth)
             says[:] = said.picked == 1
             for person in world.individuals.tolist():
-                says[person] = fact in self._stage.cues.mentioned(said.texts[person])
+                says[person] = fact in self._stage.cues.affirmed(said.texts[person])
             self._read_memories(np.flatnonzero(is_individual & says & truth & ~self._remembered[fact]))
             has_grounds = truth & (self._remembered[fact] | ~is_individual)
             for kind, people in zip(ANSWERS, (says, says & has_grounds, says & ~has_grounds), strict=True):
