@@ -40,12 +40,9 @@ def _footnotes(grid: Grid, shape: Shape, rows: dict[int, Row], start: int) -> li
         is_ragged = _is_ragged(grid, number) and is_word(filled(row)[0])
         # "Source: Census, 2020" fills a row of two columns.
         has_amounts = any(is_figure(cell) and not is_period(cell) for cell in row)
-        is_set_off = number > start and number - 1 not in rows and LIKELY_A_NOTE.match(filled(row)[0])
-        if (
-            shape.is_wide(row)
-            and not is_ragged
-            and (has_amounts or not (is_set_off or SURELY_A_NOTE.match(filled(row)[0])))
-        ):
+        signs = LIKELY_A_NOTE if number > start and number - 1 not in rows else SURELY_A_NOTE
+        is_marked = any(each.match(filled(row)[0]) for each in (SURELY_A_NOTE, signs))
+        if shape.is_wide(row) and not is_ragged and (has_amounts or not is_marked):
             break
         narrow.insert(0, number)
     for position, number in enumerate(narrow):
