@@ -14,6 +14,7 @@ Legend = tuple[list[Any], list[str]]
 DASHES = ("-", "--", "-.")
 MOST_NAMED_LINES = len(COLOURS) * len(DASHES)
 LETTERS_ACROSS_A_PANEL = 60
+MOST_POINTS_MARKED = 3
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ def draw_lines(
         for own, panel in zip(axes, panels, strict=False):
             for moment in moments:
                 own.axvline(moment, color="0.88", linewidth=0.8, zorder=0)
-            legends.append(_draw_panel(own, rows.filter(pl.col("metric").is_in(panel.metrics)), time, strata, groups))
-            _label(own, panel, time, years)
+            shown = rows.filter(pl.col("metric").is_in(panel.metrics))
+            legends.append(_draw_panel(own, shown, time, strata, groups))
+            _label(own, panel, time, years, are_counts=not panel.percent and not (shown["value"] % 1 > 0).any())
         _place_legends(axes, legends, groups)
         sentences = ["Grey vertical lines mark changes by the timeline or the policy."] * bool(moments)
         canvas.caption(
@@ -68,7 +70,7 @@ def _draw_panel(axes: Any, rows: pl.DataFrame, time: str, strata: list[str] | No
     colours = plots.colours_for([key if groups else _in_words(key) for key in named])
     for number, (key, colour) in enumerate(zip(named, colours, strict=True)):
         own = courses.pop(key, rows.clear())
-        style = _style(number, key, colour) | {"marker": "o" * (len(own) == 1), "gid": "socsim"}
+        style = _style(number, key, colour) | {"marker": "o" * (len(own) <= MOST_POINTS_MARKED), "gid": "socsim"}
         style |= {"linestyle": DASHES[earlier // len(named) % len(DASHES)]} if earlier and key != NO_VALUE else {}
         lines += axes.plot(own[time].to_numpy(), own["value"].to_numpy(), **style)
         labels.append(plots.with_size(key, groups.effective_sizes.get(key)) if groups else wrapped(_in_words(key)))
@@ -112,19 +114,21 @@ def _in_words(metric: str) -> str:
     return metric.split(".", 1)[-1].replace("_", " ")
 
 
-def _quantity(panel: Panel) -> str:
+def _quantity(panel: Panel, are_counts: bool) -> str:
     if len(panel.metrics) == 1:
         return panel.metrics[0].replace(".", ": ", 1).replace("_", " ")
-    return "share" if panel.percent else panel.title
+    return "share" if panel.percent else "number" if are_counts else "value"
 
 
-def _label(axes: Any, panel: Panel, time: str, years: Sequence[int]) -> None:
+def _label(axes: Any, panel: Panel, time: str, years: Sequence[int], *, are_counts: bool) -> None:
     from matplotlib import dates, ticker
 
     axes.set_xlabel(f"date, in {years[0]}" if len(years) == 1 else time)
-    axes.set(title=wrapped(panel.title, 48), ylabel=wrapped(_quantity(panel), 36, 2))
+    axes.set(title=wrapped(panel.title, 48), ylabel=wrapped(_quantity(panel, are_counts), 36, 2))
     axes.margins(x=0.01)
     axes.yaxis.set_major_formatter(plots.ticks(percent=panel.percent))
+    if are_counts:
+        axes.yaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if time == "date":
         locator = dates.AutoDateLocator(minticks=3, maxticks=8)
         axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False))

@@ -253,6 +253,8 @@ def test_mistakes_name_their_place_and_fix(population, message):
             {"derive": {"band": "case when age is null then null else 1 end", "either": "age > 3 or sex = 1"}},
             None,
         ),
+        ("town,age\nParis,1\nPARIS,2\n", {}, "survey.csv: Column 'town': 'PARIS', 'Paris' are nearly the same"),
+        ("town,age\nParis,1\nRome,2\nBonn,refused\n", {}, "read as text, not as numbers, because of 'refused'"),
         (None, {"where": "faith >= 'Jewish'"}, "ranks the labels of faith by the alphabet"),
         (None, {"recode": {"faith": {"None": "no", "Catohlic": "yes"}}}, "Did you mean 'Catholic'"),
         (None, {"missing": {"faith": ["Jewsih"]}}, "Did you mean 'Jewish'"),

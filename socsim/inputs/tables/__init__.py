@@ -51,6 +51,8 @@ def read_table(
     with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
         values = list(threads.map(interpreted, read))
     notes = [*cells.notes, *(note for column in read for note in column.notes)]
+    doubts = [note for note in cells.notes if note.startswith("Skipped") and "If it is data" in note]
+    doubts += [doubt for column in read for doubt in column.doubts]
     frame = pl.DataFrame(values or None, height=cells.height)
     missing_as = {column.name: column.missing_as for column in read}
-    return ReadTable(title, frame, cells.headers, notes, missing_as, cells.place_of)
+    return ReadTable(title, frame, cells.headers, notes, doubts, missing_as, cells.place_of)

@@ -36,7 +36,7 @@ def _note_doubtful(labels: list[str], column: Column) -> None:
     for label in labels:
         alike[" ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())].append(label)
     if twins := next((group for group in alike.values() if len(group) > 1), None):
-        column.note(f"{quoted(twins)} are nearly the same, and count as different values. `recode` can merge them.")
+        column.doubt(f"{quoted(twins)} are nearly the same, and count as different values. `recode` can merge them.")
     totals = [label for label in labels if is_total(label) and not column.request.keeps(label)]
     if totals and len(labels) > 1:
         column.note(f"rows with {quoted(totals)} may add up other rows. If so, leave them out with `where`.")

@@ -25,6 +25,7 @@ class Column:
     request: Request
     missing_as: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     @cached_property
     def codes(self) -> list[str]:
@@ -38,6 +39,11 @@ class Column:
     def note(self, sentence: str) -> None:
         """Say how the column was read."""
         self.notes.append(f"Column '{self.name}': {sentence}")
+
+    def doubt(self, sentence: str) -> None:
+        """Say that the column may not hold what was meant. A run repeats this, as a warning."""
+        self.note(sentence)
+        self.doubts.append(self.notes[-1])
 
     def count_missing(self, found: pl.Series) -> None:
         """Record the values that were taken as missing."""

@@ -114,7 +114,7 @@ def _are_lists(spellings: Spellings, bare: pl.Series) -> bool:
         return False
     example = spellings.first(has_comma)[1]
     if stated or column.evidence({".": SHOWS["."]}):
-        column.note(f'read as text, because of {example}. If that is a number, set `read: {{decimal: ","}}`.')
+        column.doubt(f'read as text, because of {example}. If that is a number, set `read: {{decimal: ","}}`.')
         return True
     column.note(f"took {example} as a decimal. If it is not, set `read: {{text: [{column.name}]}}`.")
     return False

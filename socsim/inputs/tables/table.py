@@ -28,6 +28,8 @@ class ReadTable:
     headers: Sequence[str]
     """Of all the file's columns."""
     notes: Sequence[str]
+    doubts: Sequence[str]
+    """Those of the notes that may mean a wrong reading."""
     missing_as: Mapping[str, Mapping[str, int]]
     """For each column, how often each text was taken as missing. An empty cell counts under ""."""
     place_of: Callable[[int], str]

@@ -98,12 +98,12 @@ def _numbers(numbers: pl.Series, column: Column) -> pl.Series:
         numbers = without(numbers, is_missing)
     days = DAYS_IN_A_LIFETIME if NAMES_A_DATE.search(column.name) else DAYS_OF_LATE
     if numbers.count() > 1 and all(part.is_between(*days).all() for part in (numbers.head(100), numbers)):
-        column.note(
+        column.doubt(
             "read as numbers. If they are dates that a spreadsheet saved as counts of days, save them as dates."
         )
     if numbers.dtype.is_float() and (is_infinite := numbers.is_infinite()).any():
         place = column.table.place_of(is_infinite.arg_true()[0])
-        column.note(f"the value on {place} is infinite. If it means no answer, list inf under `missing`.")
+        column.doubt(f"the value on {place} is infinite. If it means no answer, list inf under `missing`.")
     return narrowed(numbers)
 
 

@@ -38,7 +38,7 @@ def _drop_missing(spellings: Spellings, has_gaps: bool) -> bool:
             words.remove("NA")
             column.note("kept 'NA' as one of its two-letter codes. If it means no answer, list it under `missing`.")
         else:
-            column.note("took 'NA' as missing. If it is a code, as for Namibia, set `read: {keep: [NA]}`.")
+            column.doubt("took 'NA' as missing. If it is a code, as for Namibia, set `read: {keep: [NA]}`.")
     is_missing = texts.is_in(words) | is_declared(texts, column.codes) if column.codes else texts.is_in(words)
     spellings.drop(is_missing | (texts == ""))
     return is_missing.any()
@@ -69,7 +69,7 @@ def _figures(spellings: Spellings) -> pl.Series | None:
     if values is not None:
         if dashes := sorted(DASHES.intersection(spellings.texts.filter(is_sign).unique())):
             advice = "If it means zero, as in some official tables, write 0 there."
-            column.note(f"took {quoted(dashes)} as missing. {advice}")
+            column.doubt(f"took {quoted(dashes)} as missing. {advice}")
         spellings.drop(is_sign)
     return values
 
@@ -100,5 +100,5 @@ def _has_strays(spellings: Spellings, texts: pl.Series, values: pl.Series, kind:
     if values.count() and len(strays) <= max(FEW_STRAYS, values.count() / 10):
         problem = f"read as text, not as {kind}, because of {quoted(strays.head(10))}"
         advice = "Correct such values, or list them under `missing` if they mean no answer."
-        spellings.column.note(f"{problem} (first on {spellings.first(is_stray)[0]}). {advice}")
+        spellings.column.doubt(f"{problem} (first on {spellings.first(is_stray)[0]}). {advice}")
     return True

@@ -89,7 +89,7 @@ class _Loading:
             id_column = population.id or (self._likely_id(frame) if self._joins_by_id else None)
         names = [each.name for graph in self._graphs.values() for each in graph.names() if population.origin is None]
         sample = self._preparation.sample(frame, [id_column or "id", *names])
-        size, notes = self._size(sample), [*self._tables.skipped(), *self._preparation.warnings]
+        size, notes = self._size(sample), [*self._tables.doubts(), *self._preparation.warnings]
         notes += doubts_about_totals(sample)
         if not sample.is_taken_whole(size):
             notes += doubts_about_households(

@@ -80,10 +80,9 @@ class Tables:
         """All that a table's file has, read or not. A stored run has only those that it kept."""
         return self._sources[table].headers if table in self._sources else ()
 
-    def skipped(self) -> list[str]:
-        """Rows that were left out and might be data after all, which a run should mention as `check` does."""
-        notes = ((table.title, note) for table in self._sources.values() for note in table.notes)
-        return [f"{title}: {note}" for title, note in notes if note.startswith("Skipped") and "If it is data" in note]
+    def doubts(self) -> list[str]:
+        """What may have been read wrongly, which a run should mention as `check` does."""
+        return [f"{table.title}: {doubt}" for table in self._sources.values() for doubt in table.doubts]
 
     def title(self, table: Place) -> str:
         """What a table is called."""
