@@ -1,6 +1,6 @@
 """Brings a scenario's table and network files together, and settles how many people there are."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -46,7 +46,7 @@ class Data:
         return people, scenario.network.build(people, scenario.seed, self._networks) if scenario.network else {}
 
     def warnings(self, seed: int) -> list[str]:
-        """Unmatched ids, and margins that were missed."""
+        """Doubts about what was read, unmatched ids, and margins that were missed."""
         raking = self.sample.fit(seed).warnings() if self.sample and self.sample.margins else []
         return [*self.notes, *(warning for each in self.joined.values() for warning in each.warnings()), *raking]
 
@@ -89,17 +89,21 @@ class _Loading:
             id_column = population.id or (self._likely_id(frame) if self._joins_by_id else None)
         names = [each.name for graph in self._graphs.values() for each in graph.names() if population.origin is None]
         sample = self._preparation.sample(frame, [id_column or "id", *names])
-        size, notes = self._size(sample), [*self._tables.doubts(), *self._preparation.warnings]
-        notes += doubts_about_totals(sample)
-        if not sample.is_taken_whole(size):
-            notes += doubts_about_households(
-                population, [*dict.fromkeys([*frame.columns, *self._tables.headers(PLACE)])]
-            )
-        notes += doubts_about_spelling(frame, population)
+        size = self._size(sample)
+        notes = list(self._doubts(frame, sample, size))
         joined = self._join(self._ids(frame, id_column, sample, size, notes)) if self._graphs else {}
         if id_column is not None and joined and sample.rows.size < frame.height:
             joined = {name: replace(each, table_ids=frame[id_column]) for name, each in joined.items()}
         return Data(size, sample, joined, self._preparation.selection, self._tables.reports, notes)
+
+    def _doubts(self, frame: pl.DataFrame, sample: Sample, size: int) -> Iterator[str]:
+        yield from self._tables.doubts()
+        yield from self._preparation.warnings
+        yield from doubts_about_totals(sample)
+        yield from doubts_about_spelling(frame, self._population)
+        if not sample.is_taken_whole(size):
+            headers = dict.fromkeys([*frame.columns, *self._tables.headers(PLACE)])
+            yield from doubts_about_households(self._population, list(headers))
 
     @property
     def _joins_by_id(self) -> bool:
