@@ -63,6 +63,9 @@ def in_order(nodes: pl.DataFrame, positions: Ends) -> tuple[pl.DataFrame, Ends]:
 
 def _numbered(ids: pl.Series, seed: int = 0) -> tuple[pl.Series, pl.Series]:
     """The distinct ids, and each one's position among them. Matching hashes takes half as long as matching texts."""
+    if ids.dtype == pl.Int64:
+        encoded = ids.rechunk().to_arrow().dictionary_encode()
+        return pl.Series("id", encoded.dictionary), pl.Series(encoded.indices)
     hashes = ids.hash(seed)
     ordered = np.sort(hashes.to_numpy())
     known = pl.LazyFrame({"id": ordered[np.append(True, ordered[1:] != ordered[:-1])]}).with_row_index()
