@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from networks import seconds
 
 from socsim.inputs.tables import TableOptions, read_table
 from socsim.scenario.plan import make_plan
 
-REPEATS = 3
 EDGES_PER_NODE = 10
 
 
@@ -49,16 +49,6 @@ def write_edges(path: Path, edges: int) -> None:
 def build(keys: dict) -> None:
     plan = make_plan({"world": "choice", **keys}, {})
     plan.data.people_and_networks(plan.scenario)
-
-
-def seconds(work: Callable[[], object], clock: Callable[[], float]) -> float:
-    """The best of a few, so that importing and compiling do not count."""
-    times = []
-    for _ in range(REPEATS):
-        started = clock()
-        work()
-        times.append(clock() - started)
-    return min(times)
 
 
 def compare(title: str, clock: Callable[[], float], **works: Callable[[], object]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from socsim.api.display.runs import model_page
+from socsim.api.display.runs import model_page, model_title
 from socsim.api.progress import Progress
 from socsim.engine.mesa_model import MesaModel
 from socsim.game_master.attached import attachment_warnings
@@ -66,7 +66,7 @@ class Model(MesaModel):
         return [*self._voices.warnings(), *attachment_warnings(self._simulation), *doubts]
 
     def __repr__(self) -> str:
-        return f"<{model_page(self).title}, at step {self._simulation.step}>"
+        return f"<{model_title(self)}, at step {self._simulation.step}>"
 
     def _repr_html_(self) -> str:
         return model_page(self).html()

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from socsim.api.display.page import number
+from socsim.api.display.scenarios import CASES
 from socsim.cli.data_summaries import print_inputs, print_opinions, print_subgroups
 from socsim.cli.next_steps import Invocation, nearby, next_steps
 from socsim.cli.tables import print_columns, say
@@ -11,7 +13,6 @@ from socsim.cli.tables import print_columns, say
 if TYPE_CHECKING:
     from socsim.api.results import Run
 
-CASES = ("low", "likely", "high")
 MOST_LABELS_SHOWN = 10
 MOST_METRICS_SHOWN = 24
 
@@ -57,7 +58,7 @@ def print_run(result: "Run", summary: Mapping[str, Any], invocation: Invocation)
     size = f"{summary['agents']:,} people, {summary['steps']:,} steps, {summary['seconds']:,.1f} s"
     say(f"\n{summary['name']} ({summary['policy']}, seed {summary['seed']}): {size}\n")
     _print_metrics(result, summary["final"])
-    print_opinions(result.sql("SELECT * FROM subgroups WHERE run_id = ?", [result.run_id]).to_dicts())
+    print_opinions(result.subgroups.to_dicts())
     parts = ", ".join(f"{part} {seconds:,.1f} s" for part, seconds in summary["timing"].items())
     facts = [*_model_lines(result, summary), ("Time", parts), ("Digest", summary["digest"])]
     print_columns([*facts, ("File", nearby(summary["file"])), ("Figure", nearby(summary["figure"]))], indent="")
@@ -148,6 +149,4 @@ def _some_counts(counts: Mapping[str, int], missing: int) -> str:
 
 
 def _number(value: float | None) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:,.0f}" if abs(value) >= 1000 or value.is_integer() else f"{value:.4g}"
+    return "undefined" if value is None else number(value)

@@ -1,6 +1,5 @@
 """Prints rows: for people, for spreadsheets and for programs."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,16 +8,16 @@ import polars as pl
 import typer
 from rich.cells import cell_len
 
+from socsim.api.display.page import visible
 from socsim.api.spreadsheets import csv_text
 
 MOST_ROWS_SHOWN = 200
 ROWS_PRINTED_AT_ONCE = 100_000
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "", *, to_errors: bool = False) -> None:
     """Print a line. Text from a scenario or a model cannot steer the terminal."""
-    typer.echo(CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text), err=to_errors)
+    typer.echo(visible(text), err=to_errors)
 
 
 def print_columns(rows: Iterable[Sequence[str]], right: Sequence[bool] = (), indent: str = "  ") -> None:

@@ -20,7 +20,7 @@ Cell = str | int | float | None
 
 def as_html(text: str) -> str:
     """Text that stays text. A notebook takes two dollar signs for a formula, unless each is in its own element."""
-    return html.escape(_visible(text)).replace("$", "<span>$</span>")
+    return html.escape(visible(text)).replace("$", "<span>$</span>")
 
 
 def number(value: float | None) -> str:
@@ -109,11 +109,12 @@ class Page:
     def text(self) -> str:
         """For a terminal."""
         lines = [self.title, *self.facts, *(f"Warning: {warning}" for warning in self.warnings)]
-        return _visible("\n".join([*lines, *(line for section in self._filled() for line in section.lines())]))
+        return visible("\n".join([*lines, *(line for section in self._filled() for line in section.lines())]))
 
     def _filled(self) -> list[Section]:
         return [section for section in self.sections if section.sentences or section.rows or section.quotation]
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
+    """With control characters spelt out, so that a user's or a model's text cannot steer a terminal."""
     return CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)

@@ -38,11 +38,16 @@ def run_page(run: "Run") -> Page:
     )
 
 
+def model_title(model: "Model") -> str:
+    """Its scenario, policy and seed."""
+    return f"Model of {model._plan.scenario.name}: {model._plan.policy}, seed {model._plan.scenario.seed}"
+
+
 def model_page(model: "Model") -> Page:
     """With the metrics of the steps so far."""
     scenario, collected = model._plan.scenario, model._collector.model_vars
     return Page(
-        f"Model of {scenario.name}: {model._plan.policy}, seed {scenario.seed}",
+        model_title(model),
         [
             f"World {scenario.world}, {model._simulation.people.size:,} people. "
             f"At step {model._simulation.step:,} of {scenario.steps:,}."

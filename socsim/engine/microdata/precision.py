@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from socsim.engine.grouping import tally
 from socsim.engine.microdata.sample import SOURCE_ROW
 from socsim.engine.people import People
 from socsim.engine.subgroups import Subgroups
@@ -11,7 +12,7 @@ from socsim.engine.subgroups import Subgroups
 def subgroup_sizes(people: People, subgroups: Subgroups, is_from_table: bool) -> pl.DataFrame:
     """For each stratum its people, the rows that they were copied from, and Kish's effective sample size."""
     groups = np.zeros(people.size, np.uint8) if subgroups.codes is None else subgroups.codes
-    heads = subgroups.add_up(np.bincount(groups, minlength=subgroups.count)).astype(np.int64)
+    heads = subgroups.add_up(tally(groups, subgroups.count)[0]).astype(np.int64)
     sizes = pl.DataFrame({"stratum": subgroups.strata, "people": heads})
     if not is_from_table or SOURCE_ROW not in people:
         rows = pl.col("people") if is_from_table else pl.lit(None, pl.Int64)

@@ -104,12 +104,16 @@ class Preparation:
         for name in self._where.columns:
             if name not in rows:
                 raise self._tables.no_column(name, frame, PLACE, self._where.place)
-        numbers, undecided = np.flatnonzero(self._where.mask(rows)), self._where.undecided(rows)
+        numbers = self._meeting(self._where, rows, PLACE)
         self.warnings += self._where.stray_labels(rows)
-        self.selection = {"rows": rows.size, "kept": len(numbers), "skipped_as_missing": undecided}
-        if not len(numbers):
-            advice = " ".join(self.warnings) or "Widen it."
-            raise InputError(f"no row of {self._tables.title(PLACE)} meets this condition. {advice}", self._where.place)
+        self.selection = {"rows": rows.size, "kept": len(numbers), "skipped_as_missing": self._where.undecided(rows)}
+        return numbers
+
+    def _meeting(self, where: Expression, rows: People, table: Place) -> np.ndarray:
+        """The rows that meet a condition, of which there must be some."""
+        if not len(numbers := np.flatnonzero(where.mask(rows))):
+            advice = " ".join(where.stray_labels(rows)) or "Widen it."
+            raise InputError(f"no row of {self._tables.title(table)} meets this condition. {advice}", where.place)
         return numbers
 
     def _households(self, ids: pl.Series, numbers: np.ndarray) -> np.ndarray:
@@ -140,9 +144,7 @@ class Preparation:
             if name not in frame.columns:
                 raise self._tables.no_column(name, frame, place, place)
         rows = rows_as_people(frame.select(needed), place)
-        if not len(numbers := np.flatnonzero(where.mask(rows))):
-            advice = " ".join(where.stray_labels(rows)) or "Widen it."
-            raise InputError(f"no row of {self._tables.title(place)} meets this condition. {advice}", where.place)
+        numbers = self._meeting(where, rows, place)
         categories = [rows.categories(name, place, numbers) for name in columns]
         groups = cross(categories, len(numbers))
         totals = np.bincount(groups.codes, self._tables.weights(frame[table.weight], numbers, place))
