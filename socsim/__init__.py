@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from socsim.analysis.plots import Panel
+    from socsim.api.calibrating import calibrate
     from socsim.api.checking import check
+    from socsim.api.comparing import compare
     from socsim.api.decider import Decider
     from socsim.api.interviewing import interview
     from socsim.api.model import Model
+    from socsim.api.opening import open
     from socsim.api.repeating import replay, resume
-    from socsim.api.results import Run, open
+    from socsim.api.results import Run
     from socsim.api.running import run
     from socsim.api.starting import new
+    from socsim.api.studies import Study
+    from socsim.api.sweeping import sweep
     from socsim.engine.characters import Character, Moment
     from socsim.engine.decision import Decision, Speech
     from socsim.engine.measures import Count, Gini, Mean, Sum, Tally
@@ -30,14 +35,19 @@ if TYPE_CHECKING:
 
 _NAMES_IN = {
     "analysis.plots": ("Panel",),
+    "api.calibrating": ("calibrate",),
     "api.checking": ("check",),
+    "api.comparing": ("compare",),
     "api.decider": ("Decider",),
     "api.interviewing": ("interview",),
     "api.model": ("Model",),
+    "api.opening": ("open",),
     "api.repeating": ("replay", "resume"),
-    "api.results": ("Run", "open"),
+    "api.results": ("Run",),
     "api.running": ("run",),
     "api.starting": ("new",),
+    "api.studies": ("Study",),
+    "api.sweeping": ("sweep",),
     "engine.characters": ("Character", "Moment"),
     "engine.decision": ("Decision", "Speech"),
     "engine.measures": ("Count", "Gini", "Mean", "Sum", "Tally"),
@@ -54,8 +64,8 @@ _NAMES_IN = {
 __all__ = [
     "App", "CapReachedError", "Character", "Column", "Component", "Count", "Decider", "Decision", "Gini",
     "InputError", "Mean", "Model", "ModelError", "Moment", "Panel", "Param", "Params", "Run", "Scalar",
-    "SocsimError", "Speech", "Sum", "Table", "Tally", "World", "catalogue", "check", "interview", "new", "open",
-    "replay", "resume", "run", "schema",
+    "SocsimError", "Speech", "Study", "Sum", "Table", "Tally", "World", "calibrate", "catalogue", "check", "compare",
+    "interview", "new", "open", "replay", "resume", "run", "schema", "sweep",
 ]  # fmt: skip
 
 

@@ -47,3 +47,8 @@ def suggest(word: object, valid: Iterable[str]) -> str:
     if not names:
         return "There are none to choose from."
     return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Compiled libraries wrap a Ctrl-C that reaches them in errors of their own."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or is_interrupt(error.__context__))

@@ -13,7 +13,7 @@ from socsim.api.model import Model
 from socsim.api.progress import Progress
 from socsim.api.results import Run
 from socsim.engine.checkpoint import capture, changing_arrays
-from socsim.errors import CapReachedError, SocsimError
+from socsim.errors import CapReachedError, SocsimError, is_interrupt
 from socsim.inputs.own_code import OwnCodeError
 from socsim.store.writer import Writer
 
@@ -78,7 +78,7 @@ class Driver:
             digest, doubts = self.model.digest, self.model.warnings
         except BaseException as error:
             self._stop(error)
-            if _is_interrupt(error):
+            if is_interrupt(error):
                 raise KeyboardInterrupt from None
             raise
         self._finish("complete", doubts, digest=digest)
@@ -116,9 +116,7 @@ class Driver:
         self._checkpoint_seconds = self._checkpointed_at - began
 
     def _stop(self, error: BaseException) -> None:
-        status = (
-            "interrupted" if _is_interrupt(error) else "stopped" if isinstance(error, CapReachedError) else "failed"
-        )
+        status = "interrupted" if is_interrupt(error) else "stopped" if isinstance(error, CapReachedError) else "failed"
         doubts: list[str] = []
         with suppress(OwnCodeError):
             doubts = self.model.warnings
@@ -160,8 +158,3 @@ def _collecting_rarely(has_individuals: bool) -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-def _is_interrupt(error: BaseException | None) -> bool:
-    """Compiled libraries wrap a Ctrl-C that reaches them in errors of their own."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))

@@ -5,10 +5,10 @@ from typing import Any
 from socsim.api.display.runs import model_page, model_title
 from socsim.api.progress import Progress
 from socsim.engine.mesa_model import MesaModel
-from socsim.game_master.attached import attachment_warnings
 from socsim.llm import Budget, Recording
 from socsim.minds.archetype import RealModels
 from socsim.scenario.plan import Options, Plan, make_plan
+from socsim.scenario.run_review import warnings_so_far
 from socsim.scenario.source import Given
 from socsim.scenario.wiring import wire
 
@@ -58,12 +58,7 @@ class Model(MesaModel):
     @property
     def warnings(self) -> list[str]:
         """Reasons, found so far, to doubt the model's part in the result."""
-        voiced = any(choice.kind != "rule" for choice in self._plan.scenario.minds)
-        with self._plan.source.locating():
-            doubts = self.world.doubts() or []
-        if voiced and not any(self._voices.heard.values()) and self.steps:
-            return ["No model was asked anything: no decision was posed to anyone whom a model voices.", *doubts]
-        return [*self._voices.warnings(), *attachment_warnings(self._simulation), *doubts]
+        return warnings_so_far(self._plan, self._simulation, self._voices)
 
     def __repr__(self) -> str:
         return f"<{model_title(self)}, at step {self._simulation.step}>"

@@ -42,13 +42,13 @@ class Progress:
         self._steps_bar = self._bars.add_task("Steps", start=False)
         self._calls_bar = self._bars.add_task("Asking the model", visible=False)
         self._started = self._last_line = time.monotonic()
-        self._where, self._steps = "Step 0", 0
+        self._where, self._steps, self._unit = "Step 0", 0, "Step"
 
     @contextmanager
-    def showing(self, steps: int) -> Iterator[None]:
-        """Keep the bars up while a run goes on."""
-        self._steps = steps
-        self._bars.reset(self._steps_bar, total=steps)
+    def showing(self, steps: int, unit: str = "Step") -> Iterator[None]:
+        """Keep the bars up while a run goes on. A study's steps are whole runs."""
+        self._steps, self._unit, self._where = steps, unit, f"{unit} 0"
+        self._bars.reset(self._steps_bar, total=steps, description=f"{unit}s")
         if self._notebook:
             with closing(self._notebook):
                 yield
@@ -85,8 +85,8 @@ class Progress:
 
     def stepped(self, step: int, date: object) -> None:
         """A step has ended."""
-        self._bars.update(self._steps_bar, completed=step, description=str(date or "Steps"))
-        self._where = f"Step {step:,} of {self._steps:,}" + (f" ({date})" if date else "")
+        self._bars.update(self._steps_bar, completed=step, description=str(date or f"{self._unit}s"))
+        self._where = f"{self._unit} {step:,} of {self._steps:,}" + (f" ({date})" if date else "")
         if self._notebook:
             self._notebook.move("steps", self._where, step, self._steps)
         self._now_and_then(self._where, last=step == self._steps)

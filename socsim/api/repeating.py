@@ -7,17 +7,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from socsim.api.conducting import resume_study
 from socsim.api.driving import Clock, Driver
 from socsim.api.model import Model
+from socsim.api.opening import open_study
 from socsim.api.progress import Progress
 from socsim.api.results import Run
-from socsim.api.running import review, versions
 from socsim.errors import InputError, SocsimError
 from socsim.llm.recording import NotRecordedError
+from socsim.scenario.facts import changed_versions
+from socsim.scenario.run_review import warnings_at_start
 from socsim.scenario.stored import OwnWorld, Stored, plan_to_replay, plan_to_resume, require_changeable
 from socsim.store.checkpoints import read_checkpoint
 from socsim.store.claim import claimed
+from socsim.store.facts import is_study
 from socsim.store.recorded import Difference, first_difference, first_difference_in_tables, read_recording
+from socsim.studies.execution.hiring import Staffing
 
 STEPS_COMPARED_AT_ONCE = 200
 
@@ -28,21 +33,30 @@ def resume(
     steps: int | None = None,
     set: Mapping[str, Any] | None = None,
     world: OwnWorld | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
-) -> Run:
-    """Carry a run on in its own file, to the same result as if it had never stopped. A finished run is left as it is.
+) -> Any:
+    """Carry a run or a study on in its own file, to the result that it would have had. A finished one is left as it is.
 
     `steps` is a new total, and extends a finished run. `set` may change caps, prices and how servers are reached.
     `world` is the class of a run that was given one, or the file of a world's code for a run that was made elsewhere.
+    `workers` and `scheduler` are for a study, whose failed runs are tried again.
     """
-    result, changes = Run(path), {**(set or {}), **({} if steps is None else {"steps": steps})}
+    changes = {**(set or {}), **({} if steps is None else {"steps": steps})}
+    if is_study(path := Path(path).expanduser()):
+        resume_study(path, changes, world, Staffing(workers, scheduler), progress)
+        return open_study(path)
+    if workers is not None or scheduler is not None:
+        raise InputError(f"{path} holds a single run, and only a study has workers.")
+    result = Run(path)
     facts = result._facts()
     if facts["status"] == "complete" and changes.get("steps", facts["steps"]) == facts["steps"]:
         for key in changes:
             require_changeable(key, stored_run(result, facts))
         return result
     with claimed(result.path):
-        return _prepare(Path(path).expanduser(), changes, world, Progress(progress)).drive()
+        return _prepare(path, changes, world, Progress(progress)).drive()
 
 
 def replay(path: str | Path, *, world: OwnWorld | None = None, progress: bool = True) -> dict[str, Any]:
@@ -70,7 +84,7 @@ def replay(path: str | Path, *, world: OwnWorld | None = None, progress: bool = 
         "final": model.metrics,
         "llm": dataclasses.asdict(model._voices.budget.usage),
         "seconds": time.monotonic() - began,
-        "warnings": warnings + (_changed_versions(facts) if difference else []),
+        "warnings": warnings + (changed_versions(facts["versions"], facts["world"]) if difference else []),
     }
 
 
@@ -85,7 +99,7 @@ def _prepare(path: Path, changes: Mapping[str, Any], world: OwnWorld | None, sho
         shown.stage(f"Resuming {plan.scenario.name} from step {done:,}.")
         recording = read_recording(result.path, result.run_id, is_all=False).after_move(before.models, plan.models)
         model = Model._of(plan, shown, recording)
-        warnings += review(model) + _changed_versions(facts)
+        warnings += warnings_at_start(plan, model._simulation) + changed_versions(facts["versions"], facts["world"])
         if facts["steps_done"] is not None:
             _catch_up(model, result, done)
     driver = Driver(model, shown, clock, warnings, facts["llm_total"] or {})
@@ -113,11 +127,8 @@ def _untrue_claims(result: Run, facts: Mapping[str, Any], model: Model) -> Diffe
 
 def stored_run(result: Run, facts: Mapping[str, Any]) -> Stored:
     """What a file says of its run."""
-    if not all(isinstance(facts[key], dict) for key in ("scenario", "input_hashes", "versions")):
-        raise InputError(f"{result.path} is damaged: its scenario cannot be read.")
-    file_id = result.sql("SELECT max(file_id) FROM _format").item()
     has_answers = result.sql("SELECT count(*) > 0 FROM answers WHERE run_id = ?", [result.run_id]).item()
-    return Stored(result.path, file_id, facts["scenario"], facts["policy"], facts["input_hashes"], has_answers)
+    return Stored.of(result.path, facts, has_answers)
 
 
 def _catch_up(model: Model, result: Run, done: int) -> None:
@@ -152,9 +163,3 @@ def _follow(model: Model, result: Run, last: int, shown: Progress, from_start: b
                 return difference
             reports = []
     return first_difference(result.path, result.run_id, reports)
-
-
-def _changed_versions(facts: Mapping[str, Any]) -> list[str]:
-    then, now = facts["versions"], versions(facts["world"])
-    changed = [f"{name} {then[name]} (now {now[name]})" for name in now if then.get(name, now[name]) != now[name]]
-    return [f"The run was made with {', '.join(changed)}."] if changed else []

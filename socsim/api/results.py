@@ -1,7 +1,6 @@
 """A stored run."""
 
 import datetime as dt
-import json
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,17 +12,20 @@ from socsim.api.display.runs import run_page
 from socsim.engine.calendar import Calendar, read_moment, step_at
 from socsim.errors import InputError
 from socsim.store import files
+from socsim.store.facts import is_study, run_facts
 from socsim.store.reader import query
-
-JSON_FACTS = ("scenario", "figure", "llm", "llm_total", "timing", "versions", "input_hashes")
 
 
 class Run:
     """A run in its file. Everything is read when asked for, so this also follows a run that is still going."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, run_id: int | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
-        self.run_id: int = self.sql("SELECT min(run_id) FROM runs").item()
+        if run_id is None and is_study(self.path):
+            raise InputError(f"{self.path} holds a study of many runs. In Python, one is socsim.open(FILE).run(ID).")
+        self.run_id: int = self.sql("SELECT min(run_id) FROM runs").item() if run_id is None else int(run_id)
+        if run_id is not None:
+            self._facts()
 
     def sql(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
         """Query the file. Each `?` in the query stands for one of the parameters."""
@@ -143,6 +145,12 @@ class Run:
 
         return export(self, out, format, [tables] if isinstance(tables, str) else tables, step)
 
+    def report(self, out: str | Path | None = None) -> Path:
+        """Write the report, as one HTML file, and return its path. By default it is beside the run's file."""
+        from socsim.api.reporting import write_report
+
+        return write_report(self.path, self.run_id, out)
+
     def save_figure(self) -> Path:
         """Write the world's figure as a new PNG file beside the run's, and return its path. It needs no screen."""
         from matplotlib.figure import Figure
@@ -173,8 +181,7 @@ class Run:
         return step_at(when, calendar and Calendar.read(calendar), ())
 
     def _facts(self) -> dict[str, Any]:
-        facts = self.sql("SELECT * FROM runs WHERE run_id = ?", [self.run_id]).row(0, named=True)
-        return facts | {key: json.loads(facts[key] or "null") for key in JSON_FACTS}
+        return run_facts(self.path, self.run_id)
 
     def _repr_html_(self) -> str:
         return run_page(self).html()
@@ -182,8 +189,3 @@ class Run:
     def __repr__(self) -> str:
         facts = self._facts()
         return f"<Run {facts['name']}, {facts['policy']}, seed {facts['seed']}: {facts['status']}, in {self.path}>"
-
-
-def open(path: str | Path) -> Run:
-    """Open the file of a run, finished or not."""
-    return Run(path)

@@ -4,14 +4,34 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import socsim
+from socsim.cli import calibrating, comparing, reporting, sweeping
+from socsim.cli.flags import (
+    Agents,
+    File,
+    Json,
+    Mind,
+    Model,
+    Out,
+    Policy,
+    Scenario,
+    Scheduler,
+    Seed,
+    Set,
+    Steps,
+    Workers,
+    WorldFile,
+    numbers_in,
+    overrides_in,
+)
 from socsim.cli.next_steps import Invocation, first_steps, program_name
-from socsim.errors import InputError, SocsimError
+from socsim.errors import SocsimError
 
 app = typer.Typer(
     help="Social simulation of millions of people, voiced by language models.",
@@ -20,26 +40,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A YAML file, or a name from `socsim list`.")]
-Policy = Annotated[str | None, typer.Option(metavar="NAME", help="One of the scenario's policies.")]
-Seed = Annotated[str | None, typer.Option(metavar="N", help="Replaces the scenario's seed.")]
-Agents = Annotated[str | None, typer.Option(metavar="N", help="The number of people, such as 50000 or 5e4.")]
-Steps = Annotated[str | None, typer.Option(metavar="N", help="The number of steps.")]
-Model = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The language model, as hf/ID, vllm/ID or openai/NAME.")
-]
-Mind = Annotated[
-    str | None, typer.Option(metavar="KIND", help="Gives everyone this mind: rule, archetype or generative.")
-]
-Set = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Replaces a key, as in params.beta=0.04. Repeatable."),
-]
-Out = Annotated[Path | None, typer.Option(metavar="FILE", help="A new file for the result. By default, one in runs/.")]
-File = Annotated[Path, typer.Argument(metavar="FILE", help="The .duckdb file of a run.")]
-WorldFile = Annotated[str | None, typer.Option(metavar="FILE.py", help="The code of a world that is not built in.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 class Format(StrEnum):
@@ -110,8 +110,8 @@ def check(
     """Validate a scenario, and show its people, policies, sample prompts and cost."""
     from socsim.cli import summaries
 
-    numbers = _numbers(seed=seed, agents=agents, steps=steps)
-    found = socsim.check(scenario, policy=policy, model=model, mind=mind, set=_overrides(settings), **numbers)
+    numbers = numbers_in(seed=seed, agents=agents, steps=steps)
+    found = socsim.check(scenario, policy=policy, model=model, mind=mind, set=overrides_in(settings), **numbers)
     (summaries.print_json if as_json else summaries.print_check)(found)
     summaries.print_warnings(found["warnings"])
 
@@ -130,14 +130,18 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a scenario, and leave a DuckDB file, a figure and a summary."""
-    options: dict[str, Any] = _numbers(seed=seed, agents=agents, steps=steps) | {
+    options: dict[str, Any] = numbers_in(seed=seed, agents=agents, steps=steps) | {
         "policy": policy,
         "model": model,
         "mind": mind,
     }
     flags = {"agents": agents, "steps": steps, "model": model, "mind": mind, "seed": seed, "policy": policy}
     invocation = Invocation(program_name(), scenario, flags, settings or [])
-    _report(lambda: socsim.run(scenario, set=_overrides(settings), out=out, **options), invocation, as_json)
+    _report(lambda: socsim.run(scenario, set=overrides_in(settings), out=out, **options), invocation, as_json)
+
+
+for command in (comparing.compare, sweeping.sweep, calibrating.calibrate, reporting.report):
+    app.command()(command)
 
 
 @app.command()
@@ -148,13 +152,19 @@ def resume(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Changes a cap, or how a server is reached.")
     ] = None,
     world: WorldFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Carry on a run that was stopped. On a finished one, print its summary."""
-    invocation = Invocation(program_name(), None, {}, [])
-    _report(
-        lambda: socsim.resume(file, set=_overrides(settings), world=world, **_numbers(steps=steps)), invocation, as_json
-    )
+    """Carry on a run or a study that was stopped. On a finished one, print its summary."""
+    from socsim.cli.studies import conclude
+
+    numbers = numbers_in(steps=steps, workers=workers)
+    work = partial(socsim.resume, file, set=overrides_in(settings), world=world, scheduler=scheduler, **numbers)
+    if isinstance(socsim.open(file), socsim.Study):
+        conclude(work, as_json)
+    else:
+        _report(work, Invocation(program_name(), None, {}, []), as_json)
 
 
 @app.command()
@@ -185,7 +195,9 @@ def interview(
     """Question a generative person of a run, and show the memories used. The file is not changed."""
     from socsim.cli import summaries
 
-    found = socsim.interview(file, question, agent=agent, model=model, set=_overrides(settings), **_numbers(step=step))
+    found = socsim.interview(
+        file, question, agent=agent, model=model, set=overrides_in(settings), **numbers_in(step=step)
+    )
     (summaries.print_json if as_json else summaries.print_interview)(found)
 
 
@@ -214,7 +226,7 @@ def export(
 ) -> None:
     """Write a run's tables as files for R, Stata or a spreadsheet."""
     names = [name.strip() for name in (tables or "").split(",") if name.strip()]
-    for path in socsim.open(file).export(out, format=form.value, tables=names or None, **_numbers(step=step)):
+    for path in socsim.open(file).export(out, format=form.value, tables=names or None, **numbers_in(step=step)):
         typer.echo(path)
 
 
@@ -238,26 +250,3 @@ def _report(work: Callable[[], "socsim.Run"], invocation: Invocation, as_json: b
     else:
         summaries.print_run(result, summary, invocation)
     summaries.print_warnings(summary["warnings"])
-
-
-def _numbers(**typed: str | None) -> dict[str, Any]:
-    return {flag: _value(text, f"--{flag}") for flag, text in typed.items() if text is not None}
-
-
-def _overrides(settings: list[str] | None) -> dict[str, Any]:
-    overrides: dict[str, Any] = {}
-    for setting in settings or []:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set {setting}: expected KEY=VALUE, such as --set params.beta=0.04.")
-        overrides.pop(key.strip(), None)  # A repeated key takes effect at its last place in the order.
-        overrides[key.strip()] = _value(text, f"--set {key}")
-    return overrides
-
-
-def _value(text: str, flag: str) -> Any:
-    from socsim.inputs.yaml_text import read_yaml
-
-    value = read_yaml(text, flag).value
-    # Nobody writes a comment inside a flag, so in bare text a # is part of the text.
-    return text.strip() if isinstance(value, str) and text.strip().startswith(f"{value} #") else value

@@ -38,10 +38,11 @@ def capture(simulation: Simulation) -> Checkpoint:
 def restore(simulation: Simulation, checkpoint: Checkpoint) -> bool:
     """Move a simulation that has just begun on to the checkpoint. False if that fails to give the saved state."""
     live = changing_arrays(simulation)
-    if live.keys() != checkpoint.arrays.keys():
+    if {key for key in live if key[0]} != {key for key in checkpoint.arrays if key[0]}:
         return False
     for (table, name), saved in checkpoint.arrays.items():
-        if not table and saved.shape == live[table, name].shape:
+        # Under another policy, other columns may be fixed. The digest shows whether they agree.
+        if not table and (table, name) in live and saved.shape == live[table, name].shape:
             live[table, name][:] = saved
     for name, rows in simulation.tables.items():
         rows.restore({field: checkpoint.arrays[name, field] for field in rows.fields})

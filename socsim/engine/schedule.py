@@ -30,6 +30,14 @@ class Schedule:
         """The parameters in force for everyone."""
         return self._with([change for change in self.changes if change.holds_at(step) and change.where is None])
 
+    def in_force(self, step: int) -> list[Any]:
+        """All that the schedule does in a step. Two arms of one seed run alike for as long as this is equal."""
+        return [
+            (change.name, change.where and change.where.text, change.values, change.start)
+            for change in self.changes
+            if change.holds_at(step)
+        ]
+
     def personal(self, name: str, people: People, who: Rows) -> Any:
         """A parameter's value for each row, or its one value where it is the same for all."""
         options = [getattr(self.base, name)]

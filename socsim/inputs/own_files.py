@@ -1,5 +1,6 @@
 """The user's files that a scenario names: further YAML, data and Python code. Each is hashed for the run's record."""
 
+import copy
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from socsim.errors import InputError, Place, suggest
 from socsim.inputs.own_classes import class_named, hash_of_class, title_of_class
@@ -51,7 +52,17 @@ class OwnFiles:
         self.kept: dict[str, Sequence[Any]] = {}
         """The frames that were read from tables and networks, by the key that names them."""
         self._unhashed: list[Path] = []
-        self._given: type | None = None
+        self.given: type | None = None
+        """The class that was handed over in Python."""
+
+    def again(self, *, keeping: bool) -> Self:
+        """For a variant of the scenario. `keeping` spares reading again the code and the data that were read."""
+        other = copy.copy(self)
+        other._unhashed = []
+        other.hashes, other.modules, other.kept = dict(self.hashes), dict(self.modules), dict(self.kept)
+        if not keeping:
+            other.hashes, other.modules, other.kept = {}, {}, {}
+        return other
 
     def read(self, name: str | Path, place: Place) -> YamlFile:
         """A YAML file."""
@@ -95,20 +106,20 @@ class OwnFiles:
 
     def hand_over(self, kind: type) -> str:
         """Take a class that was given in Python, and return what the scenario is to call it."""
-        self._given = kind
+        self.given = kind
         return title_of_class(kind)
 
     def given_class(self, title: str, base: type[Base], place: Place) -> type[Base]:
         """The class that was handed over."""
-        if self._given is None:
+        if self.given is None:
             raise InputError(
                 f"give the class {class_named(title)} itself, in Python, or name it as file.py:Class.", place
             )
-        if not issubclass(self._given, base):
-            name, wanted = self._given.__name__, f"socsim.{base.__name__}"
+        if not issubclass(self.given, base):
+            name, wanted = self.given.__name__, f"socsim.{base.__name__}"
             raise InputError(f"{name} is not a {wanted}. Define it as `class {name}({wanted}):`.", place)
-        self.hashes[title] = hash_of_class(self._given)
-        return self._given
+        self.hashes[title] = hash_of_class(self.given)
+        return self.given
 
     def code_path(self, file: str) -> Path:
         """Where a file of code is, which is about to be run."""

@@ -85,9 +85,11 @@ class Voices:
     def of(self, settings: ModelSettings) -> Voice:
         """The voice of a model."""
         if settings.name not in self._voices:
-            asker = Asker(settings, self._listener, self.budget, self._recording)
-            self._voices[settings.name] = Voice(asker, self.heard.setdefault(settings.name, {}))
+            self._voices[settings.name] = Voice(self._asker(settings), self.heard.setdefault(settings.name, {}))
         return self._voices[settings.name]
+
+    def _asker(self, settings: ModelSettings) -> Asker:
+        return Asker(settings, self._listener, self.budget, self._recording)
 
     def for_individuals(self, model: ModelSettings) -> IndividualsVoice:
         """A model that is asked about one person at a time."""

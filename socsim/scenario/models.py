@@ -77,20 +77,25 @@ class Llm(ModelChoice):
 
 
 def settings_for(wanted: str | None, llm: Llm, models: Mapping[str, ModelChoice], place: Place) -> ModelSettings:
-    """The model that a mind names: one of `models`, a full name with the settings of `llm`, or by default `llm`'s."""
+    """The model that a mind names at `place`, checked."""
     name, place = (llm.model, ("llm", "model")) if wanted is None else (wanted, place)
+    if name in models:
+        return _checked(unchecked_settings(name, llm, models), ("models", name), ("models", name, "model"))
+    if "/" not in name and models:
+        raise InputError(f"there is no model '{name}' in `models`. {suggest(name, models)}", place)
+    return _checked(unchecked_settings(name, llm, models), ("llm",), place)
+
+
+def unchecked_settings(name: str, llm: Llm, models: Mapping[str, ModelChoice]) -> ModelSettings:
+    """One of `models`, or a full name with the settings of `llm`."""
     if name in models:
         # Where `llm` only points at a named model, whatever else it sets applies on top.
         changed = {key: getattr(llm, key) for key in llm.model_fields_set - {"model"}}
-        own = models[name].model_copy(update=changed) if name == llm.model else models[name]
-        return _checked(own.settings(name), ("models", name), ("models", name, "model"))
-    if "/" not in name and models:
-        raise InputError(f"there is no model '{name}' in `models`. {suggest(name, models)}", place)
+        return (models[name].model_copy(update=changed) if name == llm.model else models[name]).settings(name)
     # Another model has its own price, and another provider its own address and arguments.
     same_provider = name.partition("/")[0] == llm.model.partition("/")[0]
     dropped = () if name == llm.model else ("price",) if same_provider else KEYS_OF_ONE_PROVIDER
-    own = llm.model_copy(update={key: getattr(Llm(), key) for key in dropped} | {"model": name})
-    return _checked(own.settings(name), ("llm",), place)
+    return llm.model_copy(update={key: getattr(Llm(), key) for key in dropped} | {"model": name}).settings(name)
 
 
 def _checked(settings: ModelSettings, block: Place, place_of_name: Place) -> ModelSettings:

@@ -10,7 +10,7 @@ from socsim.engine.params import Params
 from socsim.engine.policies import BASELINE, changes_under
 from socsim.engine.schedule import Schedule
 from socsim.engine.world import World
-from socsim.errors import InputError, suggest
+from socsim.errors import InputError, Place, suggest
 from socsim.inputs.own_code import packages_of
 from socsim.inputs.own_files import OwnFiles
 from socsim.llm import Embedder, ModelSettings, default_model
@@ -92,15 +92,38 @@ def make_plan(given: Given, options: Options) -> Plan:
     if isinstance(world := source.keys.get("world"), type):
         source.keys["world"] = files.hand_over(world)
     plan = plan_from(source, files, options.get("policy") or BASELINE)
-    if options.get("model") and plan.models and plan.scenario.llm.model not in plan.models:
-        raise InputError(
-            f"{source.title}: --model would reach no mind, since each names its own. Use --set minds.0.model=NAME."
-        )
+    _require_model_reached(plan, options)
     return plan
 
 
-def plan_from(source: Source, files: OwnFiles, policy: str) -> Plan:
-    """Check plain values, and find their world and models."""
+def varied_plan(plan: Plan, changes: Mapping[str, Any]) -> Plan:
+    """The plan with some keys replaced. Besides dotted keys there are `model`, `mind` and `agents`, as in flags."""
+    if not changes:
+        return plan
+    source = plan.source.copy()
+    changes = {"model" if key == "llm.model" else key: value for key, value in changes.items()}
+    options: dict[str, Any] = {key: changes.pop(key) for key in ("model", "mind", "agents") if key in changes}
+    # Numbers outside these two blocks cannot change what is read from a table or a network.
+    reads_the_same = not options.keys() - {"model"} and all(
+        isinstance(value, int | float) and not key.startswith(("population.", "network.")) and ".read." not in key
+        for key, value in changes.items()
+    )
+    _apply(options | {"set": changes}, source)
+    _start_model_folders_at_scenario(source)
+    varied = plan_from(source, plan.files.again(keeping=reads_the_same), plan.policy)
+    _require_model_reached(varied, options)
+    return varied
+
+
+def _require_model_reached(plan: Plan, options: Mapping[str, Any]) -> None:
+    if options.get("model") and plan.models and plan.scenario.llm.model not in plan.models:
+        raise InputError(
+            f"{plan.source.title}: --model would reach no mind, since each names its own. Use --set minds.0.model=NAME."
+        )
+
+
+def plan_from(source: Source, files: OwnFiles, policy: str, *, asks_models: bool = True) -> Plan:
+    """Check plain values, and find their world and models. A study's worker asks none, and may not know them."""
     with source.locating():
         scenario = Scenario.read(source.keys)
         world = find_world(scenario.world, files)
@@ -110,6 +133,8 @@ def plan_from(source: Source, files: OwnFiles, policy: str) -> Plan:
         data = load_data(scenario, source.keys, files)
         is_stated = "size" in scenario.population.model_fields_set
         scenario = scenario.with_size(data.size or (None if is_stated else world.headcount(params)))
+        if asks_models:
+            _check_models(scenario)
         voices = _voices(scenario)
         referee = _referee(scenario, world)
         models = _by_name(scenario, [*voices, *filter(None, [referee])])
@@ -129,10 +154,6 @@ def _makeups(scenario: Scenario, files: OwnFiles) -> dict[int, Makeup]:
     if 0 in generative and generative[0].where is None:
         count = generative[0].count
         require_few_individuals(scenario.population.size if count is None else min(count, scenario.population.size))
-    try:
-        Embedder(scenario.llm.embedder)
-    except InputError as error:
-        raise InputError(str(error), ("llm", "embedder")) from None
     return {
         number: Makeup(each.components, files, ("minds", number, "components")) for number, each in generative.items()
     }
@@ -141,20 +162,25 @@ def _makeups(scenario: Scenario, files: OwnFiles) -> dict[int, Makeup]:
 def _referee(scenario: Scenario, world: type[World]) -> ModelSettings | None:
     """By default the game master shares the model of the first generative mind, so that no other need be loaded."""
     named, own = scenario.game_master.model, [each.model for each in scenario.minds if each.kind == "generative"]
-    settings = settings_for(named or next(iter(own), None), scenario.llm, scenario.models, ("game_master", "model"))
+    settings = scenario.settings_of(named or next(iter(own), None))
     return settings if own and (world.needs_referee or scenario.game_master.decisions) else None
 
 
+def _check_models(scenario: Scenario) -> None:
+    """Those that nothing uses are checked too."""
+    wanted: list[tuple[Place, str | None]] = [((), name) for name in (None, *scenario.models)]
+    wanted += [(("minds", n, "model"), each.model) for n, each in enumerate(scenario.minds) if each.kind != "rule"]
+    for place, name in [*wanted, (("game_master", "model"), scenario.game_master.model)]:
+        settings_for(name, scenario.llm, scenario.models, place)
+    try:
+        Embedder(scenario.llm.embedder)
+    except InputError as error:
+        raise InputError(str(error), ("llm", "embedder")) from None
+
+
 def _voices(scenario: Scenario) -> list[ModelSettings]:
-    """The model of each mind that has one. Those that none uses are checked too."""
-    llm, models = scenario.llm, scenario.models
-    for name in (None, *models):
-        settings_for(name, llm, models, ())
-    return [
-        settings_for(choice.model, llm, models, ("minds", number, "model"))
-        for number, choice in enumerate(scenario.minds)
-        if choice.kind != "rule"
-    ]
+    """The model of each mind that has one."""
+    return [scenario.settings_of(choice.model) for choice in scenario.minds if choice.kind != "rule"]
 
 
 def _by_name(scenario: Scenario, used: list[ModelSettings]) -> dict[str, ModelSettings]:

@@ -12,8 +12,9 @@ from socsim.engine.params import Label, MistakeError, Settings
 from socsim.engine.policies import BASELINE, Action, Event
 from socsim.engine.population import Population
 from socsim.game_master.attachment import GameMasterChoice
+from socsim.llm import ModelSettings
 from socsim.minds.assignment import MindChoice
-from socsim.scenario.models import Llm, ModelChoice
+from socsim.scenario.models import Llm, ModelChoice, unchecked_settings
 
 MOST_STEPS = 100_000_000
 TRACK_EVERYONE_UP_TO = 10_000_000
@@ -102,6 +103,10 @@ class Scenario(Settings):
         """The same scenario for another number of people, if one is given."""
         population = self.population.model_copy(update={"size": size} if size else {})
         return self.model_copy(update={"population": population})
+
+    def settings_of(self, model: str | None) -> ModelSettings:
+        """Of the model that a mind names, or by default of `llm`'s."""
+        return unchecked_settings(model or self.llm.model, self.llm, self.models)
 
     @property
     def arms(self) -> dict[str, tuple[Action, ...]]:

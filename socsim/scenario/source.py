@@ -4,7 +4,7 @@ import copy
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,10 @@ class Source:
     def is_users_file(self) -> bool:
         """Whether it came from a file that is not bundled."""
         return self.path is not None and self.path not in bundled_scenarios().values()
+
+    def copy(self) -> "Source":
+        """One whose keys can be overridden without touching these."""
+        return replace(self, keys=_plain(self.keys), overridden=list(self.overridden))
 
     def override(self, dotted_key: str, value: Any) -> None:
         """Replace the value at a key such as `params.beta` or `minds.0.by`."""

@@ -20,6 +20,7 @@ from socsim.scenario.plan import Plan, forget_settings_of_other_provider, plan_f
 from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Source
 from socsim.scenario.trust import TrustedFiles
+from socsim.store.reader import query
 
 OwnWorld = str | Path | type
 """The code of a world that is not built in: its file, a folder of several, or the class itself."""
@@ -39,25 +40,36 @@ class Stored:
     scenario: dict[str, Any]
     policy: str
     hashes: Mapping[str, str]
+    input_set: int
     has_answers: bool
+    is_of_study: bool = False
+
+    @classmethod
+    def of(cls, path: Path, facts: Mapping[str, Any], has_answers: bool) -> "Stored":
+        """From a row of `runs`, with its JSON read."""
+        if not all(isinstance(facts[key], dict) for key in ("scenario", "input_hashes", "versions")):
+            raise InputError(f"{path} is damaged: its scenario cannot be read.")
+        file_id = query(path, "SELECT max(file_id) FROM _format").item()
+        scenario, hashes, is_of_study = facts["scenario"], facts["input_hashes"], facts["arm"] is not None
+        return cls(path, file_id, scenario, facts["policy"], hashes, facts["input_set"], has_answers, is_of_study)
 
 
-def remember_origin(file_id: str, plan: Plan) -> None:
-    """Note, outside the file, which of the user's own files a run was made from."""
+def remember_origin(file_id: str, plan: Plan, *variants: Plan) -> None:
+    """Note, outside the file, which of the user's own files a run, or a study with its variants, was made from."""
+    plans = plan, *variants
     origin: dict[str, Any] = {"folder": str(plan.source.folder.absolute())}
     origin["scenario"] = plan.source.path.name if plan.source.path and plan.source.is_users_file else None
-    origin["code"] = list(plan.files.modules)
-    if plan.files.modules or plan.source.is_users_file or _folder_models(plan):
+    origin["code"] = list(dict.fromkeys(file for each in plans for file in each.files.modules))
+    if origin["code"] or plan.source.is_users_file or any(map(_folder_models, plans)):
+        origin["scenario_hashes"] = sorted({fingerprint(each.resolved()) for each in plans})
         with suppress(OSError):  # Resuming then asks for the files by name.
             _origin_path(file_id).parent.mkdir(parents=True, exist_ok=True)
-            _origin_path(file_id).write_text(
-                json.dumps(origin | {"scenario_hash": _fingerprint(plan.resolved())}), "utf-8"
-            )
+            _origin_path(file_id).write_text(json.dumps(origin), "utf-8")
 
 
 def plan_to_replay(stored: Stored, world: OwnWorld | None) -> tuple[Plan, list[str]]:
     """The stored plan, and a warning for each file of code that is not what it was."""
-    files = TrustedFiles(stored.path, stored.hashes, world, may_have_changed=True)
+    files = TrustedFiles(stored.path, stored.input_set, stored.hashes, world, may_have_changed=True)
     plan = plan_from(Source(str(stored.path), stored.scenario), files, stored.policy)
     return plan, [f"{code} has changed since the run was made." for code in files.changed]
 
@@ -67,7 +79,9 @@ def plan_to_resume(stored: Stored, world: OwnWorld | None, changes: Mapping[str,
     origin = _origin(stored)
     source = Source(str(stored.path), json.loads(json.dumps(stored.scenario)))
     made_with = {file: Path(origin["folder"], file) for file in origin["code"]} if origin else {}
-    plan = before = plan_from(source, TrustedFiles(stored.path, stored.hashes, world, made_with), stored.policy)
+    plan = before = plan_from(
+        source, TrustedFiles(stored.path, stored.input_set, stored.hashes, world, made_with), stored.policy
+    )
     for key, value in changes.items():
         if not (key.endswith((".model", ".embedder")) and value in _folder_models(before)):
             plan = _changed(plan, stored, key, value)
@@ -96,7 +110,7 @@ def people_and_networks(stored: Stored) -> tuple[People, dict[str, Network]]:
     source = Source(str(stored.path), stored.scenario)
     with source.locating():
         scenario = Scenario.read(source.keys)
-        data = load_data(scenario, source.keys, TrustedFiles(stored.path, stored.hashes, None))
+        data = load_data(scenario, source.keys, TrustedFiles(stored.path, stored.input_set, stored.hashes, None))
         return data.people_and_networks(scenario)
 
 
@@ -104,9 +118,13 @@ def require_changeable(key: str, stored: Stored) -> None:
     """Refuse a change that would make the rest of a run another run."""
     free = FREE_TO_CHANGE + FREE_UNTIL_ANSWERED * (not stored.has_answers)
     blocks = ["llm.", *(f"models.{name}." for name in stored.scenario.get("models") or ())]
-    if key != "steps" and not any(f"{key}.".startswith(f"{block}{name}.") for block in blocks for name in free):
-        allowed = f"Only `steps` can, and in `llm` or `models`: {', '.join(free)}."
-        raise InputError(f"{key} cannot change in a run that has begun. {allowed}")
+    if any(f"{key}.".startswith(f"{block}{name}.") for block in blocks for name in free):
+        return
+    allowed = f"in `llm` or `models`: {', '.join(free)}."
+    if stored.is_of_study:
+        raise InputError(f"{key} cannot change in a study that has begun. Only these can, {allowed}")
+    if key != "steps":
+        raise InputError(f"{key} cannot change in a run that has begun. Only `steps` can, and {allowed}")
 
 
 def _require_trusted(folder_models: Iterable[str], stored: Stored, changes: Mapping[str, Any]) -> None:
@@ -119,7 +137,7 @@ def _changed(plan: Plan, stored: Stored, key: str, value: Any) -> Plan:
     require_changeable(key, stored)
     plan.source.override(key, value)
     new = plan_from(plan.source, plan.files, plan.policy)
-    is_for_a_model = key != "steps" and key.removeprefix("llm.") not in CAPS
+    is_for_a_model = key != "steps" and key.removeprefix("llm.") not in CAPS and not stored.is_of_study
     if is_for_a_model and new.scenario != plan.scenario and new.models == plan.models:
         raise InputError(f"{key} would change no model that this run uses. Set it where that model has it.")
     return new
@@ -148,11 +166,12 @@ def _origin(stored: Stored) -> dict[str, Any] | None:
     """Where the run came from, if it was made here and still names the same code and models."""
     with suppress(OSError, ValueError):
         origin = json.loads(_origin_path(stored.file_id).read_text("utf-8"))
-        return origin if origin["scenario_hash"] == _fingerprint(stored.scenario) else None
+        return origin if fingerprint(stored.scenario) in origin["scenario_hashes"] else None
     return None
 
 
-def _fingerprint(scenario: Mapping[str, Any]) -> str:
+def fingerprint(scenario: Mapping[str, Any]) -> str:
+    """A hash of the code and the models that a scenario names."""
     blocks = [scenario.get("llm", {}), *scenario.get("models", {}).values(), *scenario.get("minds", ())]
     named = [(each.get("model"), each.get("embedder")) for each in (*blocks, scenario.get("game_master", {}))]
     return hashlib.sha256(json.dumps([scenario.get("world"), named]).encode()).hexdigest()

@@ -18,6 +18,7 @@ class TrustedFiles(OwnFiles):
     def __init__(
         self,
         run: Path,
+        input_set: int,
         hashes: Mapping[str, str],
         named: str | Path | type | None,
         made_with: Mapping[str, Path] | None = None,
@@ -25,10 +26,11 @@ class TrustedFiles(OwnFiles):
         may_have_changed: bool = False,
     ) -> None:
         super().__init__(Path())
-        self._run, self._stored_hashes, self._made_with = run, hashes, made_with or {}
+        self._run, self._input_set = run, input_set
+        self._stored_hashes, self._made_with = hashes, made_with or {}
         file, has_class, _ = str(named).partition(".py:")
         self._named = Path(file + ".py" * bool(has_class)) if isinstance(named, str | Path) else None
-        self._given = named if isinstance(named, type) else None
+        self.given = named if isinstance(named, type) else None
         self._may_have_changed = may_have_changed
         self.changed: list[Path | str] = []
 
@@ -38,28 +40,28 @@ class TrustedFiles(OwnFiles):
 
     def keep(self, place: Place, read: Callable[[], Sequence[Any]]) -> Sequence[Any]:
         """A run stores the tables and networks that it read."""
-        return super().keep(place, lambda: read_inputs(self._run, key_of(place)))
+        return super().keep(place, lambda: read_inputs(self._run, self._input_set, key_of(place)))
 
     def given_class(self, title: str, base: type[Base], place: Place) -> type[Base]:
         """The class that the user gives now, or the one of its name in the file that they name."""
         name = class_named(title)
-        if self._given is None and self._named is None:
+        if self.given is None and self._named is None:
             advice = f"In Python, pass world={name}. On the command line, save it in a file and name that with --world."
             raise InputError(f"{self._run} was made with the class {name}, which a stored file cannot hold. {advice}")
-        if self._given is None:
-            self._given = OwnFiles(Path()).load_class(f"{self._named}:{name}", base, ())
+        if self.given is None:
+            self.given = OwnFiles(Path()).load_class(f"{self._named}:{name}", base, ())
         found = super().given_class(title, base, place)
         self._require_unchanged(f"the class {name}", self.hashes[title])
         return found
 
     def load_class(self, name: str, base: type[Base], place: Place) -> type[Base]:
         """A class that the user has imported for themselves stands in for its file."""
-        if self._given is None or not issubclass(self._given, base):
+        if self.given is None or not issubclass(self.given, base):
             return super().load_class(name, base, place)
-        file = getattr(sys.modules.get(self._given.__module__), "__file__", None)
+        file = getattr(sys.modules.get(self.given.__module__), "__file__", None)
         digest = hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else ""
-        self._require_unchanged(f"the file of the class {self._given.__name__}", digest)
-        return self._given
+        self._require_unchanged(f"the file of the class {self.given.__name__}", digest)
+        return self.given
 
     def code_path(self, file: str) -> Path:
         code = self._trusted(file)

@@ -56,10 +56,11 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def insert(connection: duckdb.DuckDBPyConnection, table: str, rows: pl.DataFrame) -> None:
-    """Append a frame to a table, matching columns by name."""
+def insert(connection: duckdb.DuckDBPyConnection, table: str, rows: pl.DataFrame, *, replacing: bool = False) -> None:
+    """Append a frame to a table, matching columns by name, or else make the table anew from the frame."""
     connection.register("_incoming", _ArrowStream(rows))
-    connection.execute(f"INSERT INTO {quoted(table)} BY NAME SELECT * FROM _incoming")
+    into = f"CREATE OR REPLACE TABLE {quoted(table)} AS" if replacing else f"INSERT INTO {quoted(table)} BY NAME"
+    connection.execute(f"{into} SELECT * FROM _incoming")
     connection.unregister("_incoming")
 
 

@@ -4,33 +4,49 @@ import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
 from socsim.errors import InputError
 from socsim.store.reader import query
 
 ROWS_PER_PART = 1 << 21
+PACKED = {"name": pl.String, "frame": pl.Int32, "first_row": pl.Int64, "data": pl.Binary}
+
+Inputs = Mapping[str, Sequence[pl.DataFrame]]
+"""By the key of the scenario that names them."""
 
 
-def write_inputs(connection: duckdb.DuckDBPyConnection, kept: Mapping[str, Sequence[pl.DataFrame]]) -> None:
-    """As compressed Arrow, which holds data and never code."""
+def pack_inputs(kept: Inputs) -> pl.DataFrame:
+    """As rows of compressed Arrow, which holds data and never code."""
+    parts = []
     for name, frames in kept.items():
         for number, frame in enumerate(frames):
             for start in range(0, max(frame.height, 1), ROWS_PER_PART):
                 packed = io.BytesIO()
                 frame.slice(start, ROWS_PER_PART).write_ipc(packed, compression="zstd")
-                connection.execute("INSERT INTO _inputs VALUES (?, ?, ?, ?)", [name, number, start, packed.getvalue()])
+                parts.append((name, number, start, packed.getvalue()))
+    return pl.DataFrame(parts, PACKED, orient="row")
 
 
-def read_inputs(path: Path, name: str) -> list[pl.DataFrame]:
+def unpack_inputs(packed: pl.DataFrame, name: str) -> list[pl.DataFrame]:
+    """The frames of one key."""
+    own = packed.filter(pl.col("name") == name).sort("frame", "first_row")
+    return [
+        pl.concat([pl.read_ipc(io.BytesIO(data)) for data in parts["data"]], rechunk=True)
+        for parts in own.partition_by("frame", maintain_order=True)
+    ]
+
+
+def read_packed(path: Path, input_set: int, name: str | None = None) -> pl.DataFrame:
+    """Runs of a study that read the same data share one set of inputs."""
+    sql = f"SELECT {', '.join(PACKED)} FROM _inputs WHERE input_set = $1 AND name = coalesce($2, name)"
+    return query(path, sql, [input_set, name])
+
+
+def read_inputs(path: Path, input_set: int, name: str) -> list[pl.DataFrame]:
     """The frames that were kept for one key of the scenario."""
-    rows = query(path, "SELECT frame, data FROM _inputs WHERE name = ? ORDER BY frame, first_row", [name])
     try:
-        frames = [
-            pl.concat([pl.read_ipc(io.BytesIO(data)) for data in parts["data"]], rechunk=True)
-            for parts in rows.partition_by("frame", maintain_order=True)
-        ]
+        frames = unpack_inputs(read_packed(path, input_set, name), name)
     except (pl.exceptions.PolarsError, OSError):
         frames = []
     if not frames:

@@ -30,19 +30,22 @@ class Difference:
     what: str
 
 
-def read_recording(path: Path, run_id: int, *, is_all: bool, prompts: Sequence[str] | None = None) -> Recording:
-    """Every answer that the run used, or only those to some prompts."""
-    sql = "SELECT * FROM answers WHERE run_id = $1 AND ($2::TEXT[] IS NULL OR prompt IN (SELECT unnest($2::TEXT[])))"
-    rows = query(path, f"{sql} ORDER BY step, key", [run_id, prompts])
+def read_recording(
+    path: Path, run_ids: int | Sequence[int], *, is_all: bool, prompts: Sequence[str] | None = None
+) -> Recording:
+    """Every answer that a run used, or some runs, or only those to some prompts."""
+    runs, among = np.atleast_1d(run_ids).tolist(), "run_id IN (SELECT unnest($1::INTEGER[]))"
+    sql = f"SELECT * FROM answers WHERE {among} AND ($2::TEXT[] IS NULL OR prompt IN (SELECT unnest($2::TEXT[])))"
+    rows = query(path, f"{sql} ORDER BY step, key", [runs, prompts])
     answers = {
         row["key"]: Answer(
             tuple(row["log_probabilities"] or ()), row["tokens"], row["reply"], row["output_tokens"], row["served_as"]
         )
         for row in rows.iter_rows(named=True)
     }
-    used = query(path, "SELECT name, revision, precision FROM _voices WHERE run_id = ? ORDER BY rowid", [run_id])
+    used = query(path, f"SELECT name, revision, precision FROM _voices WHERE {among} ORDER BY rowid", [runs])
     versions: dict[str, list[tuple[str, str]]] = {}
-    for name, revision, precision in used.iter_rows():
+    for name, revision, precision in dict.fromkeys(used.iter_rows()):
         versions.setdefault(name, []).append((revision, precision))
     asked = {key: (model, prompt) for key, model, prompt in rows.select("key", "model", "prompt").iter_rows()}
     return Recording(answers, versions, asked, is_all)

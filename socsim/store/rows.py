@@ -11,10 +11,12 @@ import numpy as np
 import polars as pl
 
 from socsim.engine.journal import Answered, Cell
+from socsim.engine.labelled import MISSING
 from socsim.engine.policies import Change
 from socsim.engine.simulation import StepReport
 from socsim.engine.state import TEXT
 from socsim.llm import Call
+from socsim.store.trajectories import Track
 
 _ASKED = {"step": pl.Int32, "round": pl.Int32, "decision": pl.String, "cell": pl.String}
 DECISIONS = _ASKED | {
@@ -25,12 +27,26 @@ ANSWERS = _ASKED | {
     **dict.fromkeys(("key", "model", "revision", "precision", "prompt", "writing"), pl.String),
     "mass": pl.Float64, "reply": pl.String, "served_as": pl.String, "tokens": pl.Int64, "output_tokens": pl.Int64,
 }  # fmt: skip
+COLUMNS = {"column_id": pl.Int16, "name": pl.String, "kind": pl.String, "changing": pl.Boolean}
 EVENTS = {"step": pl.Int32, "kind": pl.String, "agent_id": pl.Int64, "data": pl.String}
 
 
 def series(name: str, values: np.ndarray) -> pl.Series:
     """A field of a declared table."""
     return pl.Series(name, values.tolist(), pl.String) if values.dtype == TEXT else pl.Series(name, values)
+
+
+def column_rows(tracks: Sequence[Track]) -> pl.DataFrame:
+    """A row for each of people's columns. The label for missing is kept as null."""
+    described = [(number, track.name, track.kind, track.changing) for number, track in enumerate(tracks)]
+    # Through polars, since a column of names may have millions of labels.
+    labels = [
+        pl.Series([None], dtype=pl.List(pl.String))
+        if track.labels is None
+        else pl.Series(track.labels, dtype=pl.String).replace(MISSING, None).implode()
+        for track in tracks
+    ]
+    return _frame(described, COLUMNS).with_columns(labels=pl.concat([pl.Series(dtype=pl.List(pl.String)), *labels]))
 
 
 def metric_rows(reports: Sequence[StepReport]) -> pl.DataFrame:

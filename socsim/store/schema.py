@@ -10,7 +10,8 @@ TABLES = {
         digest VARCHAR, agents BIGINT, steps INTEGER, steps_done INTEGER, tracked BIGINT, scenario JSON,
         versions JSON, input_hashes JSON, figure JSON, llm JSON, llm_total JSON, timing JSON,
         warnings VARCHAR[], error VARCHAR,
-        started TIMESTAMP, seconds DOUBLE""",
+        started TIMESTAMP, seconds DOUBLE, description JSON, command VARCHAR,
+        arm VARCHAR, varied JSON, shared_steps INTEGER, input_set INTEGER""",
     "metrics": "run_id INTEGER, step INTEGER, date DATE, metric VARCHAR, stratum VARCHAR, value DOUBLE",
     "decisions": """run_id INTEGER, step INTEGER, round INTEGER, decision VARCHAR, mind VARCHAR, cell VARCHAR,
         people BIGINT, option VARCHAR, probability DOUBLE, chosen BIGINT, model VARCHAR, answer_keys VARCHAR[]""",
@@ -20,16 +21,26 @@ TABLES = {
         output_tokens INTEGER""",
     "events": "run_id INTEGER, step INTEGER, agent_id BIGINT, kind VARCHAR, data JSON",
     "subgroups": "run_id INTEGER, stratum VARCHAR, people BIGINT, source_rows BIGINT, effective_size DOUBLE",
-    "_inputs": "name VARCHAR, frame INTEGER, first_row BIGINT, data BLOB",
+    "_inputs": "input_set INTEGER, name VARCHAR, frame INTEGER, first_row BIGINT, data BLOB",
     "_voices": "run_id INTEGER, name VARCHAR, revision VARCHAR, precision VARCHAR",
     "_checkpoints": "run_id INTEGER, owner VARCHAR, field VARCHAR, first_row BIGINT, data BLOB",
-    "_columns": "run_id INTEGER, column_id SMALLINT, name VARCHAR, labels VARCHAR[]",
+    "_columns": "run_id INTEGER, column_id SMALLINT, name VARCHAR, kind VARCHAR, changing BOOLEAN, labels VARCHAR[]",
     "_snapshots": """run_id INTEGER, column_id SMALLINT, step INTEGER, block INTEGER, bits INTEGER, base BIGINT,
         words BIGINT[]""",
     "_changes": "run_id INTEGER, column_id SMALLINT, step INTEGER, slot INTEGER, value BIGINT",
 }
 
-RESERVED_TABLES = (*TABLES, "effects")
+STUDY = """kind VARCHAR, name VARCHAR, status VARCHAR, hash VARCHAR, design JSON, scenario JSON, input_hashes JSON,
+    versions JSON, command VARCHAR, changes JSON, llm JSON, llm_total JSON, warnings VARCHAR[], error VARCHAR,
+    started TIMESTAMP, seconds DOUBLE"""
+"""The one row of the table `study`, which only a study's file has."""
+
+RESULTS = ("outcomes", "effects", "step_effects", "levels", "sensitivity", "fits", "fit_series", "fit_errors")
+"""The tables that studies work out from their runs."""
+
+RESERVED_TABLES = (*TABLES, "study", *RESULTS)
+FIRST_INPUTS = 1
+"""The set of inputs that the scenario itself read."""
 
 
 def sql_type(dtype: np.dtype) -> str:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from socsim.engine.labelled import Labelled, Values, raw
+from socsim.engine.labelled import UNCERTAIN_TRUTH, Labelled, Values, raw
 from socsim.store.packing import Packed, as_integers, pack
+from socsim.store.schema import sql_type
 
+LABEL, TRUTH = "label", "truth"
 SNAPSHOT_AFTER = 1 / 32
 """Once this share of the people have changed, a snapshot is cheaper to keep and to read than more changes."""
 
@@ -27,6 +29,13 @@ class Track:
     def labels(self) -> list[str] | None:
         """What the codes stand for, if they are codes."""
         return list(self.values.labels) if isinstance(self.values, Labelled) else None
+
+    @property
+    def kind(self) -> str:
+        """Labels, truth values that may be missing, or else its type in SQL."""
+        if self.labels is None:
+            return sql_type(raw(self.values).dtype)
+        return TRUTH if tuple(self.labels) == UNCERTAIN_TRUTH else LABEL
 
 
 class Trajectories:

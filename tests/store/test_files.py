@@ -60,7 +60,7 @@ def test_the_stored_scenario_runs_again_to_the_same_digest():
 def test_rows_are_written_as_the_run_goes_so_memory_stays_bounded(monkeypatch):
     held, pack = [], writer.Writer._pack
     monkeypatch.setattr(writer, "MOST_WAITING_BYTES", 50_000)
-    monkeypatch.setattr(writer.Writer, "_pack", lambda self: (held.append(len(self._reports)), pack(self)))
+    monkeypatch.setattr(writer.Writer, "_pack", lambda self: (held.append(len(self._steps._reports)), pack(self)))
     assert len(series(run("wealth", agents=20_000, steps=40), "gini")) == sum(held) == 41
     assert max(held) < 8
 

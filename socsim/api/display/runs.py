@@ -30,7 +30,7 @@ def run_page(run: "Run") -> Page:
         f"Run of {facts['name']}: {facts['policy']}, seed {facts['seed']}",
         [
             f"World {facts['world']}, {facts['agents']:,} people. {_status(facts)}",
-            _spending(models["model"].to_list(), facts["llm_total"]),
+            spending(models["model"].to_list(), facts["llm_total"]),
             f"In {run.path.name}.{digest}",
         ],
         [*filter(None, [facts["error"]]), *(facts["warnings"] or ())],
@@ -63,7 +63,7 @@ def _status(facts: Mapping[str, Any]) -> str:
     return f"{facts['status'].capitalize()}, after {facts['steps_done'] or 0:,} of {facts['steps']:,} steps."
 
 
-def _spending(models: Sequence[str], llm: Mapping[str, Any] | None) -> str:
+def spending(models: Sequence[str], llm: Mapping[str, Any] | None) -> str:
     if not llm or not (llm["calls"] or llm["cached"]):
         return "No language model was asked."
     counts = f"{llm['calls']:,} calls sent, {llm['cached']:,} cached, {llm['failed']:,} failed"

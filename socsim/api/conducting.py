@@ -1,0 +1,63 @@
+"""Starts a study in a new file, or carries one on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from socsim.api.progress import Progress
+from socsim.scenario.plan import Plan
+from socsim.scenario.stored import OwnWorld, require_changeable
+from socsim.store import files
+from socsim.store.claim import claimed
+from socsim.store.facts import study_facts
+from socsim.studies.execution.hiring import Staffing
+from socsim.studies.kinds import conductor_of
+from socsim.studies.laboratory import RealLaboratory
+from socsim.studies.origins import NewStudy, StoppedStudy, stored_study
+from socsim.studies.register import Register
+
+
+class StudyOptions(TypedDict, total=False):
+    """What every study may change in its scenario. `seed` is the first of its seeds."""
+
+    seed: int | None
+    agents: int | None
+    steps: int | None
+    model: str | None
+    mind: str | None
+    set: Mapping[str, Any] | None
+
+
+def start_study(
+    plan: Plan,
+    kind: str,
+    design: Mapping[str, Any],
+    command: str | None,
+    *,
+    out: str | Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool,
+) -> Path:
+    """Carry a study through, and return its file."""
+    if plan.policy != "baseline":
+        raise TypeError("A study takes no `policy`. `compare` takes `policies`.")
+    shown, staffing = Progress(progress), Staffing(workers, scheduler)
+    if out is not None:
+        files.require_free(out := Path(out).expanduser())
+    register = Register(NewStudy(plan, kind, design, command, out, shown.note))
+    return RealLaboratory(register, staffing, shown).conduct(conductor_of(kind))
+
+
+def resume_study(
+    path: Path, changes: Mapping[str, Any], world: OwnWorld | None, staffing: Staffing, progress: bool
+) -> None:
+    """Make the runs that are waiting or have failed, and work out the results."""
+    for key in changes:
+        require_changeable(key, stored_study(path, has_answers=False))
+    if study_facts(path)["status"] == "complete":
+        return
+    shown = Progress(progress)
+    with claimed(path):
+        stopped = StoppedStudy(path, world, changes, shown.note)
+        RealLaboratory(Register(stopped), staffing, shown).conduct(conductor_of(stopped.kind))

@@ -1,0 +1,6 @@
+"""The command `calibrate`."""
+
+
+def calibrate() -> None:
+    """Not built yet."""
+    raise NotImplementedError

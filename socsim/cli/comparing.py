@@ -1,0 +1,6 @@
+"""The command `compare`."""
+
+
+def compare() -> None:
+    """Not built yet."""
+    raise NotImplementedError

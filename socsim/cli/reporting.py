@@ -1,0 +1,6 @@
+"""The command `report`."""
+
+
+def report() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""The command `sweep`."""
+
+
+def sweep() -> None:
+    """Not built yet."""
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Compares arms on the same seeds."""

@@ -1,0 +1,152 @@
+"""Runs the policies of one seed as a tree: steps that arms have in common are taken once, and their rows shared."""
+
+import copy
+import json
+import time
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from socsim.engine.checkpoint import Checkpoint, capture
+from socsim.engine.mesa_model import MesaModel
+from socsim.engine.schedule import Schedule
+from socsim.errors import CapReachedError, InputError, SocsimError, is_interrupt
+from socsim.inputs.own_code import OwnCodeError
+from socsim.scenario.data.reporting import sizes_of_subgroups
+from socsim.scenario.facts import now, versions
+from socsim.scenario.plan import Plan
+from socsim.scenario.run_review import warnings_at_start, warnings_so_far
+from socsim.scenario.wiring import Crowd, wire
+from socsim.store.steps import Batch, Steps
+from socsim.store.study_file import EndedRun
+from socsim.studies.execution.jobs import Done, Job, failure
+from socsim.studies.execution.remote_models import Line, RemoteModels
+
+MOST_UNPACKED_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class Trunk:
+    """Steps that another arm has taken."""
+
+    checkpoint: Checkpoint
+    batches: list[Batch]
+    answer_keys: set[str]
+
+
+@dataclass
+class Branch:
+    """Arms that have run alike so far. The first is simulated, and each of the others follows it until it differs."""
+
+    schedules: dict[int, Schedule]
+    """By run."""
+    trunk: Trunk | None = None
+
+
+class Tree:
+    """One job."""
+
+    def __init__(self, job: Job, plan: Plan, crowd: Crowd, line: Line) -> None:
+        self._job, self._plan, self._crowd, self._line = job, plan, crowd, line
+        self._waiting = [Branch({run: plan.schedule(policy) for run, policy in job.policies.items()})]
+        self._has_begun = False
+
+    def grow(self) -> Done:
+        """A failure ends only the arms that were on its branch."""
+        done = Done([])
+        while self._waiting:
+            branch = self._waiting.pop()
+            try:
+                done.runs += list(self._follow(branch))
+            except Exception as error:
+                done.runs += [failure(run, explained(error)) for run in branch.schedules]
+                if is_mistake(error) and not self._has_begun:
+                    done.mistake = str(error)
+        return done
+
+    def _follow(self, branch: Branch) -> Iterator[EndedRun]:
+        began, started = time.monotonic(), now()
+        plans = {run: replace(self._plan, policy=self._job.policies[run]) for run in branch.schedules}
+        plan, voices = next(iter(plans.values())), RemoteModels(self._line)
+        with plan.source.locating():
+            model = self._begin(plan, voices, branch)
+            simulation, steps = model._simulation, Steps(model._simulation, self._job.tracked)
+            at_start = {run: warnings_at_start(plans[run], simulation) for run in branch.schedules}
+            subgroups, self._has_begun = sizes_of_subgroups(plan, simulation), True
+            batches = self._take_up(branch.trunk, model, steps, voices)
+            shared = simulation.step
+            while model.running:
+                self._part(branch, model, steps, batches, voices)
+                model.step()
+                steps.note(model._report)
+                if steps.waiting_bytes > MOST_UNPACKED_BYTES:
+                    batches.append(steps.take())
+        batches.append(steps.take())
+        doubts = warnings_so_far(plan, simulation, voices)
+        facts: dict[str, Any] = {"status": "complete", "error": None, "digest": simulation.digest()}
+        facts["steps_done"] = simulation.step
+        facts |= {"tracked": steps.tracked, "versions": json.dumps(versions(plan.scenario.world)), "started": started}
+        spent = {"shared_steps": shared, "seconds": time.monotonic() - began}
+        for run in branch.schedules:
+            own = facts | spent | {"warnings": [*at_start[run], *doubts]}
+            yield EndedRun(run, own, batches, steps.columns, steps.tables, subgroups)
+            spent = {"shared_steps": simulation.step, "seconds": 0.0}
+
+    def _begin(self, plan: Plan, voices: RemoteModels, branch: Branch) -> MesaModel:
+        # To share step 0 alone would save nothing, since every arm makes its starting state.
+        if branch.trunk is None and (parting := _parting(branch, 0)):
+            self._waiting.append(Branch(parting))
+        people, networks = self._crowd
+        return MesaModel(wire(plan, voices, (people.select(np.arange(people.size)), networks)))
+
+    def _take_up(self, trunk: Trunk | None, model: MesaModel, steps: Steps, voices: RemoteModels) -> list[Batch]:
+        """Move on to the end of the trunk, and return its rows."""
+        if trunk is None:
+            steps.note(model._report)
+            return []
+        if not model._restore(trunk.checkpoint):
+            raise SocsimError(f"The state of step {trunk.checkpoint.facts['step']} could not be handed to this arm.")
+        voices.recall(copy.deepcopy(trunk.checkpoint.facts["heard"]))
+        steps.carry_on(model._simulation.step, trunk.answer_keys)
+        return list(trunk.batches)
+
+    def _part(self, branch: Branch, model: MesaModel, steps: Steps, batches: list[Batch], voices: RemoteModels) -> None:
+        """Set aside the arms that will differ in the next step, with all that they need to go on from here."""
+        if not (parting := _parting(branch, model._simulation.step + 1)):
+            return
+        if not model._simulation.step:
+            self._waiting.append(Branch(parting))
+            return
+        batches.append(steps.take())
+        live = capture(model._simulation)
+        facts = live.facts | {"heard": copy.deepcopy(voices.heard)}
+        checkpoint = Checkpoint(facts, {name: array.copy() for name, array in live.arrays.items()})
+        self._waiting.append(Branch(parting, Trunk(checkpoint, list(batches), set(steps.stored_keys))))
+
+
+def _parting(branch: Branch, step: int) -> dict[int, Schedule]:
+    """Take from a branch the arms that differ from its first in a step."""
+    first, *others = branch.schedules
+    if not others:
+        return {}
+    in_force = branch.schedules[first].in_force(step)
+    return {run: branch.schedules.pop(run) for run in others if branch.schedules[run].in_force(step) != in_force}
+
+
+def explained(error: Exception) -> str:
+    """What a failed run's row says. A cap is no one run's failure, and stops the study."""
+    if isinstance(error, CapReachedError):
+        raise error
+    if is_interrupt(error):
+        raise KeyboardInterrupt from None
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Use fewer workers, or fewer people."
+    return str(error) if isinstance(error, SocsimError) else "".join(traceback.format_exception(error))
+
+
+def is_mistake(error: Exception) -> bool:
+    """Whether it lies in the scenario's keys."""
+    return isinstance(error, InputError) and not isinstance(error, OwnCodeError)
