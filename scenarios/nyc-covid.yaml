@@ -177,7 +177,7 @@ timeline:
   stay-home-order: {at: 2020-03-22, set: {order: stay-home, jobs_closed: 0.13, precautions: 0.3}}
   first-payment: {at: 2020-04-15, until: 2020-06-15, set: {stimulus: 1200}}
   order-ends: {at: 2020-05-28, set: {order: restrictions}}
-  businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.08, detection: 0.35}}
+  businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.08, precautions: 0.3, detection: 0.35}}
   schools-partly-reopen: {at: 2020-10-01, set: {school_contact: 0.2}} # The date is rough too.
   businesses-reclose: {at: 2020-12-14, until: 2020-12-21, set: {jobs_closed: 0.1}}
   second-payment: {at: 2020-12-29, until: 2021-03-01, set: {stimulus: 600}}
@@ -186,6 +186,8 @@ timeline:
     set:
       vaccination:
         age: {0-4: 0, 5-19: 0, 20-29: 0.001, 30-39: 0.001, 40-49: 0.001, 50-64: 0.001, 65-74: 0.004, 75-84: 0.004, 85+: 0.004}
+  # Alpha spread 43 to 90% better than the first strain (Davies et al. 2021, Science 372, eabg3055). The date is rough.
+  variant: {at: 2021-03-01, set: {transmissibility: 1.5}}
 
 policies:
   earlier-order:
@@ -194,6 +196,10 @@ policies:
   no-stimulus:
     - {drop: first-payment}
     - {drop: second-payment}
+  no-fatigue:
+    - {set: {fatigue: 0}}
+  earlier-variant:
+    - {move: variant, at: 2020-10-01}
 
 record:
   by: [borough, age, income]

@@ -28,6 +28,7 @@ class EpidemicParams(Params):
     # Transmission
     beta: float | None = Param(None, "Chance of infecting a contact", unit="a day", least=0, most=1)
     r0: float | None = Param(None, "Sets beta so that a case infects this many when nobody reacts", least=0)
+    transmissibility: float = Param(1.0, "Of the variant that is going round, relative to the first", least=0)
     susceptibility: Factor = Param(1.0, "Relative risk of infection from the same exposure", fixed=True)
     initially_infectious: float = Param(0.001, "Infectious at step 0", unit="share", least=0, most=1, fixed=True)
     imported: float = Param(0.0, "Exposures from outside", unit="a million people a day", least=0, most=1e6)
@@ -65,6 +66,7 @@ class EpidemicParams(Params):
     isolation_effect: float = _share(0.7, "School and community contacts given up by someone who isolates")
     order: Literal["none", "restrictions", "stay-home"] = Param("none", "What the authorities tell people")
     stimulus: float = Param(0.0, "The payment that people have lately received", unit="dollars", least=0)
+    fatigue: float = Param(1.0, "How fast people feel the time passing; at 0 the epidemic always feels new", least=0)
     fatigue_weeks: float = Param(0.0, "Added to the time that people feel has passed", unit="weeks")
     message: Words = Param("", "Anything else that people are told", per_person=True, words=True)
 

@@ -115,13 +115,15 @@ class Epidemic(World):
     def _decide(self) -> None:
         known = {
             "cases": self._case_news(),
-            "elapsed": self.now / 7 + self.params.fatigue_weeks,
+            "elapsed": self.params.fatigue * self.now / 7 + self.params.fatigue_weeks,
             "order": self.params.order,
             "stimulus": self.params.stimulus,
             "message": self.personal("message"),
         }
         self.isolating = self.decide(self.isolate, among=self.stage != "dead", **known)
-        self._update_jobs(willing=self.decide(self.work, among=self.in_labour_force, **known))
+        willing = self.decide(self.work, among=self.in_labour_force, **known)
+        self._update_jobs(willing)
+        self.measure(willing_to_work=Mean(willing, among=self.in_labour_force))
 
     def _case_news(self) -> np.ndarray:
         """For each person, the last week's reported cases for each 100,000 people of their region."""
@@ -157,7 +159,8 @@ class Epidemic(World):
         """Expose the sources' contacts, and return those whose resistance has run out."""
         params = self.params
         season = 1 + params.seasonality * math.cos(2 * math.pi * (self.now - params.season_peak) / 365.25)
-        doses = {layer: transmission.doses(layer, self._hazard() * season, params) for layer in self.networks}
+        hazard = self._hazard() * season * params.transmissibility
+        doses = {layer: transmission.doses(layer, hazard, params) for layer in self.networks}
         if self._contacts_are_alike() and self._everyone_is_alike():
             (dose,) = doses.values()
             return exposure.expose_alike(self._meetings.of(sources), dose[0, transmission.SUSCEPTIBLE], self.resistance)

@@ -1,0 +1,25 @@
+name: nyc-300
+description: New York's first year of COVID-19 as 300 people, each asked as themselves once a month.
+extends: nyc-covid
+
+population:
+  size: 300
+  persona:
+    age:
+      0-4: You are a small child.
+      5-19: You are of school age.
+      20-29: You are in your twenties.
+      30-39: You are in your thirties.
+      40-49: You are in your forties.
+      50-64: You are in late middle age.
+      65-74: You are about seventy.
+      75-84: You are about eighty.
+      85+: You are very old.
+    sex: {female: You are female., male: You are male.}
+    income: {low: Your household is poor., middle: Your household gets by., high: Your household is well off.}
+
+params: {decide_every: 30}
+
+# People who are told exactly the same share a cell. Asking each alone would give the same probabilities again.
+minds:
+  - {kind: archetype, by: [age, sex, income]}
