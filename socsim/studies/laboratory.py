@@ -61,6 +61,9 @@ class Watcher(Listener, Protocol):
     def showing(self, steps: int, unit: str) -> AbstractContextManager[None]:
         """Keep the bars up."""
 
+    def stage(self, text: str) -> None:
+        """Say what the study turns to now."""
+
     def stepped(self, step: int, date: object) -> None:
         """So many runs have ended."""
 
@@ -101,6 +104,7 @@ class RealLaboratory:
             self._stack.callback(self._workers.close)
         self._register.enter(entry)
         if not self._is_shown:
+            self._shown.stage(f"Making {expected or len(trials):,} runs of {self.plan.scenario.name}, in {self.path}.")
             self._stack.enter_context(self._shown.showing(expected or len(trials), "Run"))
             self._is_shown = True
         self._runs_ended += len(trials) - sum(len(job.policies) for job in entry.jobs)

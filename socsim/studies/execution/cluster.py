@@ -15,7 +15,7 @@ from socsim.errors import InputError, SocsimError
 from socsim.studies.execution.bench import Bench
 from socsim.studies.execution.jobs import Done, Job, Materials
 from socsim.studies.execution.model_desk import ModelDesk
-from socsim.studies.execution.processes import packed
+from socsim.studies.execution.packing import packed
 from socsim.studies.execution.remote_models import Asked, Reply
 from socsim.studies.execution.workers import Enquiry, Inbox, attend
 
@@ -51,7 +51,8 @@ class Cluster:
         """Materials are a task's result and not scattered, so that the scheduler can make them again."""
         for position, job in enumerate(jobs):
             if job.materials not in self._materials:
-                self._materials[job.materials] = self._submit(bytes, packed(materials[job.materials]))
+                own = materials[job.materials]
+                self._materials[job.materials] = self._submit(bytes, packed(own, own.world))
             arguments = packed(job), self._materials[job.materials], self._name, version("socsim")
             future = self._submit(work_on_cluster, *arguments, priority=-position)
             self._under_way[future.key] = future

@@ -1,7 +1,6 @@
 """Workers as processes of this machine, each at the end of a pair of pipes.
 
 Python's own pools would run a user's script again in each worker, and lose every job in hand when one is killed.
-Messages are pickled, but only between these processes: nothing stored ever is.
 """
 
 import os
@@ -17,28 +16,18 @@ from typing import IO, Any
 import cloudpickle
 
 from socsim.engine.blocks import THREADS
-from socsim.errors import InputError
 from socsim.studies.execution.jobs import Done, Job, Materials
 from socsim.studies.execution.model_desk import ModelDesk
+from socsim.studies.execution.packing import packed
 from socsim.studies.execution.workers import LOST, MOST_TRIES, Enquiry, Inbox, attend
 
 THREAD_LIMITS = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 LENGTH_BYTES = 8
 
 
-def packed(message: Any) -> bytes:
-    """A world that was defined in a notebook travels with its code."""
-    try:
-        return cloudpickle.dumps(message)
-    except Exception as error:
-        raise InputError(
-            f"the world's class cannot be sent to workers: {error}. Put it in a file, and name it as file.py:Class."
-        ) from None
-
-
-def send(pipe: IO[bytes], message: Any) -> None:
+def send(pipe: IO[bytes], message: Any, world: type | None = None) -> None:
     """With its length in front."""
-    data = packed(message)
+    data = packed(message, world)
     pipe.write(len(data).to_bytes(LENGTH_BYTES, "little"))
     pipe.write(data)
     pipe.flush()
@@ -65,7 +54,7 @@ class WorkerProcess:
     def work(self, job: Job, materials: Materials, inbox: Inbox) -> Done:
         """Raises EOFError or OSError if the process dies."""
         to_it, from_it = self._pipes()
-        send(to_it, (job, None if self._has == materials.name else materials))
+        send(to_it, (job, None if self._has == materials.name else materials), materials.world)
         self._has = materials.name
 
         def send_reply(reply: Any) -> None:
