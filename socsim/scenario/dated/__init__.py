@@ -1,0 +1,1 @@
+"""Finds the dates, the periods and the figures of a series in a table."""
