@@ -18,6 +18,7 @@ from socsim.minds.assignment import require_few_individuals
 from socsim.minds.generative.makeup import Makeup
 from socsim.scenario.data.loading import Data, load_data
 from socsim.scenario.models import KEYS_OF_ONE_PROVIDER, settings_for
+from socsim.scenario.outcomes import check_outcomes
 from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Given, Source
 from socsim.worlds.registry import find_world
@@ -144,6 +145,7 @@ def plan_from(source: Source, files: OwnFiles, policy: str, *, asks_models: bool
         for arm in scenario.arms:
             plan.schedule(arm)
         plan.own_metrics()
+        check_outcomes(scenario.outcomes, scenario.calendar)
     if policy not in scenario.arms:
         raise InputError(f"{source.title} has no policy '{policy}'. {suggest(policy, scenario.arms)}")
     return plan

@@ -14,7 +14,9 @@ from socsim.engine.population import Population
 from socsim.game_master.attachment import GameMasterChoice
 from socsim.llm import ModelSettings
 from socsim.minds.assignment import MindChoice
+from socsim.scenario.calibration import Calibration
 from socsim.scenario.models import Llm, ModelChoice, unchecked_settings
+from socsim.scenario.outcomes import Outcome
 
 MOST_STEPS = 100_000_000
 TRACK_EVERYONE_UP_TO = 10_000_000
@@ -87,6 +89,11 @@ class Scenario(Settings):
         {}, "For each policy, its own events, or those of the timeline that it moves or drops."
     )
     record: Record = _key(Record(), "Subgroups, metrics of your own, and trajectories.")
+    outcomes: dict[Label, Outcome] = _key({}, "What a study leads with. By default, each metric's last value.")
+    ensemble: tuple[dict[Label, Any], ...] = _key(
+        (), "Good fits, each as dotted keys with values. A comparison gives them to its seeds in turn."
+    )
+    calibration: Calibration | None = _key(None, "What `socsim calibrate` fits, and to which observed series.")
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
