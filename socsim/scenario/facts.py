@@ -14,7 +14,9 @@ from socsim.scenario.description import describe
 from socsim.scenario.plan import Plan
 from socsim.worlds.registry import packages_offering
 
-PACKAGES = ("socsim", "mesa", "numpy", "numba", "polars", "duckdb", "torch", "transformers", "vllm")
+PACKAGES = (
+    "socsim", "mesa", "numpy", "numba", "polars", "duckdb", "scipy", "salib", "cmaes", "torch", "transformers", "vllm",
+)  # fmt: skip
 MOST_OWN_PANELS = 4
 
 

@@ -8,7 +8,7 @@ from socsim.errors import InputError
 from socsim.store.reader import query
 
 JSON_OF_RUN = ("scenario", "figure", "llm", "llm_total", "timing", "versions", "input_hashes", "description", "varied")
-JSON_OF_STUDY = ("design", "scenario", "input_hashes", "versions", "changes", "llm", "llm_total")
+JSON_OF_STUDY = ("design", "scenario", "input_hashes", "file_hashes", "versions", "changes", "llm", "llm_total")
 
 
 def tables_in(path: Path) -> list[str]:

@@ -1,6 +1,8 @@
 """Reads a socsim file, even while a run is writing to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,24 @@ from socsim.store.schema import FORMAT_VERSION
 PATIENCE_SECONDS = 15.0
 SHOWN_AS_TEXT = ("interval", "uuid", "bit", "time with time zone", "bignum", "uhugeint", "union", "variant")
 
+_kept: ContextVar[tuple[Path, duckdb.DuckDBPyConnection] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def kept_open(path: Path) -> Iterator[None]:
+    """For many small queries, since opening a file takes longer than one of them. A writer waits meanwhile."""
+    with _open(path) as connection:
+        token = _kept.set((path.absolute(), connection))
+        try:
+            yield
+        finally:
+            _kept.reset(token)
+
 
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
     """Run SQL on the file, which cannot change it."""
-    with _open(path) as connection:
+    kept = _kept.get()
+    with nullcontext(kept[1]) if kept and kept[0] == path.absolute() else _open(path) as connection:
         try:
             result = connection.sql(sql, params=list(parameters) or None)
             return pl.DataFrame() if result is None else _to_frame(result)

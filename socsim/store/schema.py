@@ -32,7 +32,7 @@ TABLES = {
 
 STUDY = """kind VARCHAR, name VARCHAR, status VARCHAR, hash VARCHAR, design JSON, scenario JSON, input_hashes JSON,
     versions JSON, command VARCHAR, changes JSON, llm JSON, llm_total JSON, warnings VARCHAR[], error VARCHAR,
-    started TIMESTAMP, seconds DOUBLE"""
+    started TIMESTAMP, seconds DOUBLE, file_hashes JSON"""
 """The one row of the table `study`, which only a study's file has."""
 
 RESULTS = ("outcomes", "effects", "step_effects", "levels", "sensitivity", "fits", "fit_series", "fit_errors")

@@ -55,6 +55,7 @@ class NewStudy:
             "design": as_json(self.design),
             "scenario": as_json(self.plan.resolved()),
             "input_hashes": as_json(self.plan.input_hashes()),
+            "file_hashes": as_json(self.plan.files.hashes),
             "versions": as_json(versions(scenario.world)),
             "command": self.command,
             "started": now(),

@@ -4,7 +4,7 @@ import copy
 import json
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from socsim.engine.checkpoint import Checkpoint, capture
 from socsim.engine.mesa_model import MesaModel
 from socsim.engine.schedule import Schedule
+from socsim.engine.triggers import UnknownMetricError
 from socsim.errors import CapReachedError, InputError, SocsimError, is_interrupt
 from socsim.inputs.own_code import OwnCodeError
 from socsim.scenario.data.reporting import sizes_of_subgroups
@@ -42,7 +43,7 @@ class Branch:
     """Arms that have run alike so far. The first is simulated, and each of the others follows it until it differs."""
 
     schedules: dict[int, Schedule]
-    """By run."""
+    """By run. Each has watched the metrics of the steps so far."""
     trunk: Trunk | None = None
 
 
@@ -51,7 +52,7 @@ class Tree:
 
     def __init__(self, job: Job, plan: Plan, crowd: Crowd, line: Line) -> None:
         self._job, self._plan, self._crowd, self._line = job, plan, crowd, line
-        self._waiting = [Branch({run: plan.schedule(policy) for run, policy in job.policies.items()})]
+        self._waiting = [self._afresh(job.policies)]
         self._has_begun = False
 
     def grow(self) -> Done:
@@ -63,7 +64,7 @@ class Tree:
                 done.runs += list(self._follow(branch))
             except Exception as error:
                 done.runs += [failure(run, explained(error)) for run in branch.schedules]
-                if is_mistake(error) and not self._has_begun:
+                if is_mistake(error) and (not self._has_begun or isinstance(error.__context__, UnknownMetricError)):
                     done.mistake = str(error)
         return done
 
@@ -81,26 +82,34 @@ class Tree:
             while model.running:
                 self._part(branch, model, steps, batches, voices)
                 model.step()
+                _watch(branch, model)
                 steps.note(model._report)
                 if steps.waiting_bytes > MOST_UNPACKED_BYTES:
                     batches.append(steps.take())
         batches.append(steps.take())
-        doubts = warnings_so_far(plan, simulation, voices)
         facts: dict[str, Any] = {"status": "complete", "error": None, "digest": simulation.digest()}
         facts["steps_done"] = simulation.step
+        facts["scenario"] = json.dumps(plan.resolved(), ensure_ascii=False)  # Resuming may change how models are asked.
         facts |= {"tracked": steps.tracked, "versions": json.dumps(versions(plan.scenario.world)), "started": started}
         spent = {"shared_steps": shared, "seconds": time.monotonic() - began}
-        for run in branch.schedules:
-            own = facts | spent | {"warnings": [*at_start[run], *doubts]}
+        for run, schedule in branch.schedules.items():
+            own = facts | spent | {"warnings": [*at_start[run], *warnings_so_far(plan, simulation, voices, schedule)]}
             yield EndedRun(run, own, batches, steps.columns, steps.tables, subgroups)
             spent = {"shared_steps": simulation.step, "seconds": 0.0}
+
+    def _afresh(self, runs: Iterable[int]) -> Branch:
+        return Branch({run: self._plan.schedule(self._job.policies[run]) for run in runs})
 
     def _begin(self, plan: Plan, voices: RemoteModels, branch: Branch) -> MesaModel:
         # To share step 0 alone would save nothing, since every arm makes its starting state.
         if branch.trunk is None and (parting := _parting(branch, 0)):
             self._waiting.append(Branch(parting))
         people, networks = self._crowd
-        return MesaModel(wire(plan, voices, (people.select(np.arange(people.size)), networks)))
+        model = MesaModel(wire(plan, voices, (people.select(np.arange(people.size)), networks)))
+        branch.schedules[next(iter(branch.schedules))] = model._simulation.schedule
+        if branch.trunk is None:
+            _watch(branch, model)
+        return model
 
     def _take_up(self, trunk: Trunk | None, model: MesaModel, steps: Steps, voices: RemoteModels) -> list[Batch]:
         """Move on to the end of the trunk, and return its rows."""
@@ -118,13 +127,19 @@ class Tree:
         if not (parting := _parting(branch, model._simulation.step + 1)):
             return
         if not model._simulation.step:
-            self._waiting.append(Branch(parting))
+            self._waiting.append(self._afresh(parting))
             return
         batches.append(steps.take())
         live = capture(model._simulation)
-        facts = live.facts | {"heard": copy.deepcopy(voices.heard)}
+        facts = live.facts | {"heard": copy.deepcopy(voices.heard), "triggers": next(iter(parting.values())).triggers()}
         checkpoint = Checkpoint(facts, {name: array.copy() for name, array in live.arrays.items()})
         self._waiting.append(Branch(parting, Trunk(checkpoint, list(batches), set(steps.stored_keys))))
+
+
+def _watch(branch: Branch, model: MesaModel) -> None:
+    """The simulated arm's metrics are those of the others too, so their triggers fire as they would alone."""
+    for schedule in list(branch.schedules.values())[1:]:
+        schedule.watch(model._report.step, model._report.metrics)
 
 
 def _parting(branch: Branch, step: int) -> dict[int, Schedule]:
