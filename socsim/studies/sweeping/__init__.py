@@ -1,0 +1,1 @@
+"""Sweeps: one scenario at many settings of some of its keys."""
