@@ -23,3 +23,6 @@ params: {decide_every: 30}
 # People who are told exactly the same share a cell. Asking each alone would give the same probabilities again.
 minds:
   - {kind: archetype, by: [age, sex, income]}
+
+# One run of so few is mostly luck, so each candidate is judged on three.
+calibration: {seeds: 3, runs: 1800}

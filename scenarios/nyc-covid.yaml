@@ -203,3 +203,34 @@ policies:
 
 record:
   by: [borough, age, income]
+
+outcomes:
+  deaths: {metric: new_deaths, take: sum, unit: people, description: deaths}
+  hospital-peak: {metric: in_hospital, take: peak, unit: people, description: the most people in hospital at once}
+  unemployment: {metric: unemployment_rate, take: mean, description: average unemployment}
+
+# Only `socsim calibrate` reads these files. docs/new-york.md says where to get them.
+calibration:
+  hold_out: 2020-11-01
+  agents: 200_000
+  runs: 600
+  fit:
+    params.beta: {low: 0.03, high: 0.25, log: true}
+    params.initially_infectious: {low: 0.0002, high: 0.02, log: true}
+    params.seasonality: [0, 0.5]
+    params.isolation_effect: [0.2, 1]
+    params.absence_job_loss: [0, 0.4]
+    timeline.stay-home-order.set.precautions: [0, 0.8]
+    timeline.stay-home-order.set.jobs_closed: [0, 0.25]
+    timeline.businesses-reopen.set.precautions: [0, 0.8]
+    timeline.businesses-reopen.set.jobs_closed: [0, 0.25]
+  observed:
+    deaths:
+      {metric: new_deaths, from: covid_data_by_day.csv, date: date_of_interest, value: DEATH_COUNT,
+       every: week, take: sum, transform: sqrt}
+    unemployment:
+      {metric: unemployment_rate, from: unemployment_by_borough_monthly.csv, date: month,
+       value: sum(unemployed) / sum(labor_force), take: mean}
+    admissions:
+      {metric: admissions, from: covid_data_by_day.csv, date: date_of_interest, value: HOSPITALIZED_COUNT,
+       every: week, take: sum, weight: 0}
