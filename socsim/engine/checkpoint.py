@@ -32,7 +32,9 @@ def capture(simulation: Simulation) -> Checkpoint:
     """The present state, to be written before the next step."""
     scalars = {name: value for name, value in simulation.declared.items() if isinstance(value, int | float)}
     facts = {"step": simulation.step, "metrics": simulation.metrics_so_far.hex(), "digest": simulation.digest()}
-    return Checkpoint(facts | {"scalars": scalars}, changing_arrays(simulation))
+    return Checkpoint(
+        facts | {"scalars": scalars, "triggers": simulation.schedule.triggers()}, changing_arrays(simulation)
+    )
 
 
 def restore(simulation: Simulation, checkpoint: Checkpoint) -> bool:
@@ -47,5 +49,6 @@ def restore(simulation: Simulation, checkpoint: Checkpoint) -> bool:
     for name, rows in simulation.tables.items():
         rows.restore({field: checkpoint.arrays[name, field] for field in rows.fields})
     simulation.declared.update(checkpoint.facts["scalars"])
+    simulation.schedule.recall(checkpoint.facts.get("triggers", {}))
     simulation.step, simulation.metrics_so_far = checkpoint.facts["step"], bytes.fromhex(checkpoint.facts["metrics"])
     return simulation.digest() == checkpoint.facts["digest"]

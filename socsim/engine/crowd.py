@@ -16,6 +16,7 @@ from socsim.engine.measures import Measure
 from socsim.engine.network import Network
 from socsim.engine.people import People
 from socsim.engine.subgroups import EVERYONE, Metric
+from socsim.engine.telling import MESSAGE, told
 from socsim.errors import InputError
 
 if TYPE_CHECKING:
@@ -129,6 +130,8 @@ class Crowd:
             allowed = np.broadcast_to(np.asarray(allowed, bool), (draw.rows, len(decision.options)))
             if not (allowed if among is None else allowed[among]).any(axis=1).all():
                 raise ValueError(f"Someone has no option of '{decision.name}' open to them. Leave them out.")
+        if self._simulation.schedule.adds_message:
+            decision, situation = told(decision, situation, self.personal(MESSAGE, draw.who))
         return Posed(decision, situation, self.people, self.params, draw, among, allowed)
 
     def _answer(self, posed: Posed) -> np.ndarray:

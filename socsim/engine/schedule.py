@@ -1,51 +1,86 @@
 """Applies an arm's changes: the parameters of each step, and the columns that are set in it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from socsim.engine.decision import require_placeholders
+from socsim.engine.change_checks import ChangeChecks, as_value_of
+from socsim.engine.changes import Change
 from socsim.engine.draws import Rows
 from socsim.engine.grouping import cross
-from socsim.engine.labelled import UNCERTAIN_TRUTH, Labelled, Values, code_type, text_of
-from socsim.engine.params import GroupValues, Params
+from socsim.engine.labelled import Labelled, code_type
+from socsim.engine.params import Params
 from socsim.engine.people import People
-from socsim.engine.policies import Change
+from socsim.engine.telling import MESSAGE, with_message
+from socsim.engine.triggers import Metrics, Watch
 from socsim.engine.wording import fill, placeholders
-from socsim.errors import InputError, Place, suggest
+from socsim.errors import InputError, Place
+from socsim.inputs.own_files import key_of
+
+MOST_PARAMS_KEPT = 256
+"""A series brings new ones in every step."""
 
 
 class Schedule:
-    """Everything here is worked out afresh at the start of each step, so nothing carries over between steps."""
+    """Only when its triggers have fired carries over between steps. All else is worked out afresh in each."""
 
-    def __init__(self, base: Params, changes: Sequence[Change]) -> None:
-        self.base, self.changes = base, changes
-        self._parameters = type(base).model_fields
-        self._params_under: dict[tuple[Place, ...], Params] = {(): base}
+    def __init__(self, base: Params, changes: Sequence[Change], steps: int) -> None:
+        self.adds_message = MESSAGE not in type(base).model_fields and any(MESSAGE in each.names for each in changes)
+        self.base, self.changes, self._steps = with_message(base) if self.adds_message else base, changes, steps
+        self._parameters = type(self.base).model_fields
+        self._params_under: dict[tuple[Any, ...], Params] = {}
+        self._watches = {each.place: Watch(each.trigger, each.start, each.stop) for each in changes if each.trigger}
         self._step: int | None = None
+        self._holding: list[Change] = []
         self._matched: dict[Place, Rows] = {}
+
+    def timed(self) -> list[Change]:
+        """The changes, each overriding those before it. One with a trigger has its latest spell's steps, if any."""
+        timed = []
+        for change in self.changes:
+            if change.trigger is None:
+                timed.append(change)
+            elif spells := self._watches[change.place].spells:
+                timed.append(replace(change, start=spells[-1][0], stop=spells[-1][1]))
+        return sorted(timed, key=lambda change: (change.is_of_policy, change.start))
 
     def params_at(self, step: int) -> Params:
         """The parameters in force for everyone."""
-        return self._with([change for change in self.changes if change.holds_at(step) and change.where is None])
+        return self._with([change for change in self._holding_at(step) if change.is_for_everyone])
 
     def in_force(self, step: int) -> list[Any]:
         """All that the schedule does in a step. Two arms of one seed run alike for as long as this is equal."""
-        return [
-            (change.name, change.where and change.where.text, change.values, change.start)
-            for change in self.changes
-            if change.holds_at(step)
-        ]
+        return [(change.described(), change.start) for change in self._holding_at(step)]
+
+    def watch(self, step: int, metrics: Metrics) -> None:
+        """Let a step's metrics begin and end changes for the next."""
+        for watch in self._watches.values():
+            watch.look(step, metrics)
+
+    def never_begun(self, step: int) -> list[Change]:
+        """Those whose trigger could have fired by a step, and has not."""
+        waiting = [change for change in self.changes if change.trigger and change.start <= step]
+        return [change for change in waiting if all(start > step for start, _ in self._watches[change.place].spells)]
+
+    def triggers(self) -> dict[str, Any]:
+        """What `watch` has found so far, as plain values for a checkpoint."""
+        return {key_of(place): [list(each.spells), list(each.seen)] for place, each in self._watches.items()}
+
+    def recall(self, triggers: Mapping[str, Any]) -> None:
+        """Go on from a checkpoint."""
+        for place, watch in self._watches.items():
+            watch.spells, watch.seen = map(list, triggers[key_of(place)])
 
     def personal(self, name: str, people: People, who: Rows) -> Any:
         """A parameter's value for each row, or its one value where it is the same for all."""
         options = [getattr(self.base, name)]
         codes: Rows = None
-        for change in self.changes:
+        for change in self._holding:
             if change.place in self._matched and name in change.values:
                 value = getattr(self._with([change]), name)
-                if change.where is None:
+                if change.is_for_everyone:
                     options, codes = [value], None
                     continue
                 codes = np.zeros(people.size, code_type(len(self.changes) + 1)) if codes is None else codes
@@ -65,71 +100,54 @@ class Schedule:
         A change whose `where` reads a column that is `not_ready` waits for the next call in the same step.
         """
         if step != self._step:
-            self._step, self._matched = step, {}
-        for change in self.changes:
+            self._step, self._holding, self._matched = step, self._holding_at(step), {}
+        for change in self._holding:
             waits = change.where is not None and any(name in not_ready for name in change.where.columns)
-            if change.holds_at(step) and change.place not in self._matched and not waits:
-                self._matched[change.place] = None if change.where is None else change.where.mask(people)
-        for change in self.changes:
-            if change.place in self._matched and (names := self.columns_set_by(change)):
-                who = slice(None) if change.where is None else self._matched[change.place]
-                for name in names:
-                    people[name][who] = _as_value_of(people[name], change.values[name], (*change.place, "set", name))
+            if change.place not in self._matched and not waits:
+                self._matched[change.place] = None if change.is_for_everyone else change.reaches(people)
+        for change in (each for each in self._holding if each.place in self._matched):
+            who = slice(None) if change.is_for_everyone else self._matched[change.place]
+            for name, value in change.values.items():
+                if name not in self._parameters:
+                    people[name][who] = as_value_of(people[name], value, change.place_of(name))
 
     def columns_set_by(self, change: Change) -> list[str]:
         """The names in a change that are not parameters."""
-        return [name for name in change.values if name not in self._parameters]
+        return [name for name in change.names if name not in self._parameters]
 
     def check(self, people: People, protected: Collection[str]) -> None:
         """Find now every mistake that a later step would meet."""
-        _check_against(people, dict(self.base), type(self.base), ("params",))
+        checks = ChangeChecks(self.base, people, protected, self._with)
+        checks.check_base()
         for change in self.changes:
-            if change.where is not None:
-                change.where.mask(people.select(np.arange(min(people.size, 1_000))))
-            for name, value in change.values.items():
-                place = (*change.place, "set", name)
-                if name in self._parameters:
-                    self._check_parameter(name, change, people, place)
-                elif name not in people:
-                    known = [*self._parameters, *(column for column in people if column not in protected)]
-                    raise InputError(f"there is no parameter or column '{name}'. {suggest(name, known)}", place)
-                elif name in protected:
-                    raise InputError(f"only the world's own rules may change '{name}'. Set a parameter instead.", place)
-                else:
-                    _as_value_of(people[name], value, place)
-            for step in (change.start, change.stop or 0):
-                self.params_at(step)
+            checks.check(change, self._steps)
+        for step in sorted({step for change in self.changes for step in (change.start, change.stop or 0)}):
+            # Values that fit one by one may not fit together.
+            self._with([each for each in self.timed() if each.is_for_everyone and each.holds_at(step)])
 
-    def _check_parameter(self, name: str, change: Change, people: People, place: Place) -> None:
-        kind = type(self.base)
-        if name in people:
-            raise InputError(f"'{name}' is both a parameter and a column. Rename the column.", place)
-        if kind.is_marked(name, "fixed") and change.start > 0:
-            raise InputError(f"'{name}' shapes the starting state, so it cannot change during a run.", place)
-        if kind.is_marked(name, "fixed") and change.stop is not None:
-            raise InputError(f"'{name}' holds for a whole run. Remove `until`.", place)
-        if change.where is not None and not kind.is_marked(name, "per_person"):
-            personal = [*(other for other in self._parameters if kind.is_marked(other, "per_person")), "columns"]
-            problem = f"'{name}' is the same for everyone, so it cannot be set with `where`."
-            raise InputError(f"{problem} These can: {', '.join(personal)}.", place)
-        _check_against(people, {name: getattr(self._with([change]), name)}, kind, (*change.place, "set"))
+    def _holding_at(self, step: int) -> list[Change]:
+        return [change.in_step(step) for change in self.timed() if change.holds_at(step)]
 
     def _with(self, changes: Sequence[Change]) -> Params:
-        key = tuple(change.place for change in changes)
+        """Worlds work things out anew when they are handed another object, so equal values give the same one."""
+        setters = {name: change for change in changes for name in change.values if name in self._parameters}
+        if not setters:
+            return self.base
+        key = tuple((name, each.values[name] if name in each.courses else each.place) for name, each in setters.items())
         if key not in self._params_under:
-            values = self.base.model_dump(exclude_unset=True)
-            for change in changes:
-                values |= {name: value for name, value in change.values.items() if name in self._parameters}
-            self._params_under[key] = self.base.read(values, (*changes[-1].place, "set"))
+            if len(self._params_under) >= MOST_PARAMS_KEPT:
+                self._params_under.clear()
+            self._params_under[key] = self._read(setters)
         return self._params_under[key]
 
-
-def _check_against(people: People, values: Mapping[str, Any], kind: type[Params], place: Place) -> None:
-    for name, value in values.items():
-        if isinstance(value, GroupValues):
-            value.check(people, (*place, name))
-        elif kind.is_marked(name, "words") and kind.is_marked(name, "per_person"):
-            require_placeholders(value, list(people), (*place, name))
+    def _read(self, setters: Mapping[str, Change]) -> Params:
+        values = self.base.model_dump(exclude_unset=True) | {name: each.values[name] for name, each in setters.items()}
+        try:
+            return self.base.read(values)
+        except InputError as error:
+            name = next((each for each in setters if error.place[:1] == (each,)), None)
+            block = setters[name].place_of(name) if name else [*setters.values()][-1].place_of([*setters][-1])
+            raise InputError(str(error), (*block[:-1], *error.place)) from None
 
 
 def _filled_in(texts: Sequence[str], codes: Rows, people: People, who: Rows) -> str | Labelled:
@@ -145,26 +163,3 @@ def _filled_in(texts: Sequence[str], codes: Rows, people: People, who: Rows) -> 
         for text, *own in groups.members
     ]
     return Labelled(groups.codes, filled)
-
-
-def _as_value_of(column: Values, value: Any, place: Place) -> Any:
-    """The value as the column would hold it. Nothing is rounded or wrapped in silence."""
-    if isinstance(column, Labelled) and column.labels == UNCERTAIN_TRUTH:
-        return text_of(_as_value_of(np.zeros(0, bool), value, place))
-    if isinstance(column, Labelled):
-        if (label := text_of(value)) not in column.labels:
-            raise InputError(f"the column has no label '{label}'. {suggest(label, column.labels)}", place)
-        return label
-    if column.dtype == bool:
-        truth = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-        if (word := text_of(value).lower()) not in truth:
-            raise InputError(f"expected true or false, not {value!r}.", place)
-        return truth[word]
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e38:
-        raise InputError(f"expected a number, not {value!r}.", place)
-    if column.dtype.kind != "f":
-        limits = np.iinfo(column.dtype)
-        if value != int(value) or not limits.min <= value <= limits.max:
-            problem = f"the column holds whole numbers from {limits.min:,} to {limits.max:,}, so it cannot be {value}."
-            raise InputError(f"{problem} A derived column holds fractions if it starts as 0.0.", place)
-    return value

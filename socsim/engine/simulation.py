@@ -10,6 +10,7 @@ import numpy as np
 
 from socsim.engine.asking import Minds
 from socsim.engine.calendar import Calendar
+from socsim.engine.changes import Change
 from socsim.engine.decision import Decision, Rewording
 from socsim.engine.digest import chain_events, chain_metrics, digest_of
 from socsim.engine.journal import Answered, Happening, Journal
@@ -17,10 +18,10 @@ from socsim.engine.labelled import Labelled, raw, require_valid_codes
 from socsim.engine.network import Network
 from socsim.engine.own_metrics import OwnMetric
 from socsim.engine.people import People
-from socsim.engine.policies import Change
 from socsim.engine.schedule import Schedule
 from socsim.engine.state import Column, GrowingTable, Scalar, Table
 from socsim.engine.subgroups import Metric, Subgroups
+from socsim.engine.triggers import FIRST_FULL_STEP
 from socsim.engine.world import World
 from socsim.errors import InputError, suggest
 
@@ -40,6 +41,8 @@ class Setup:
     rewordings: Mapping[str, Rewording] = field(default_factory=dict)
     record_by: Sequence[Sequence[str]] = ()
     own_metrics: Sequence[OwnMetric] = ()
+    other_arms: Sequence[Schedule] = ()
+    """A mistake in any policy is to be found whichever one is run."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class Simulation:
         self.columns: dict[str, Column] = {}
         self._create_state()
         self._word_decisions()
-        self.schedule.check(self.people, self.protected_columns)
+        for schedule in (self.schedule, *setup.other_arms):
+            schedule.check(self.people, self.protected_columns)
         for metric in setup.own_metrics:
             metric.check(self.people)
         set_by_changes = [name for change in self.schedule.changes for name in self.schedule.columns_set_by(change)]
@@ -152,7 +156,7 @@ class Simulation:
             mind.settle()
         self._require_valid_codes()
         self._measure_own()
-        calendar, changes = self.setup.calendar, self.schedule.changes
+        calendar, changes = self.setup.calendar, self.schedule.timed()
         report = StepReport(
             step=self.step,
             date=calendar.date_of(self.step) if calendar else None,
@@ -162,6 +166,8 @@ class Simulation:
             begun=[change for change in changes if change.start == self.step],
             ended=[change for change in changes if change.stop == self.step],
         )
+        for schedule in (self.schedule, *(self.setup.other_arms if self.step <= FIRST_FULL_STEP else ())):
+            schedule.watch(self.step, report.metrics)
         self.metrics_so_far = chain_events(chain_metrics(self.metrics_so_far, report.metrics), report.events)
         self.metrics, self.journal.answered, self.journal.events = {}, [], []
         return report

@@ -6,6 +6,7 @@ from socsim.engine.expressions import Expression
 from socsim.engine.people import People
 from socsim.engine.policies import BASELINE
 from socsim.engine.simulation import Simulation
+from socsim.scenario.following import doubts_about_followed
 from socsim.scenario.plan import Plan
 from socsim.scenario.schema import Scenario
 
@@ -23,8 +24,10 @@ def review_conditions(plan: Plan, simulation: Simulation) -> list[str]:
                 f"Nobody has the {choice.kind} mind in minds.{number}. Each person gets the first that matches."
             )
     for event in plan.schedule(BASELINE).changes:
-        if event.where and simulation.changing.isdisjoint(event.where.columns) and not event.where.mask(people).any():
+        is_settled = event.where is None or simulation.changing.isdisjoint(event.where.columns)
+        if not event.is_for_everyone and is_settled and not event.reaches(people).any():
             warnings.append(f"The event '{event.name}' matches nobody, so it can change nothing.")
+    warnings += doubts_about_followed(plan.scenario, plan.files, plan.courses)
     return list(dict.fromkeys([*plan.data.warnings(plan.scenario.seed), *warnings]))
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypedDict
 
+from socsim.engine.changes import Course
 from socsim.engine.own_metrics import OwnMetric
 from socsim.engine.params import Params
-from socsim.engine.policies import BASELINE, changes_under
+from socsim.engine.policies import BASELINE, Timeline
 from socsim.engine.schedule import Schedule
 from socsim.engine.world import World
 from socsim.errors import InputError, Place, suggest
@@ -17,6 +18,7 @@ from socsim.llm import Embedder, ModelSettings, default_model
 from socsim.minds.assignment import require_few_individuals
 from socsim.minds.generative.makeup import Makeup
 from socsim.scenario.data.loading import Data, load_data
+from socsim.scenario.following import read_courses
 from socsim.scenario.models import KEYS_OF_ONE_PROVIDER, settings_for
 from socsim.scenario.outcomes import check_outcomes
 from socsim.scenario.schema import Scenario
@@ -55,6 +57,8 @@ class Plan:
     """The components of each generative mind, by its position in `minds`."""
     referee: ModelSettings | None
     data: Data
+    courses: Mapping[Place, Course]
+    """The series that events and policies follow."""
 
     def model_of(self, mind: int) -> ModelSettings:
         """The model of an entry of `minds`."""
@@ -63,7 +67,8 @@ class Plan:
     def schedule(self, policy: str) -> Schedule:
         """The changes of one arm."""
         scenario = self.scenario
-        return Schedule(self.params, changes_under(policy, scenario.timeline, scenario.arms[policy], scenario.calendar))
+        timeline = Timeline(scenario.timeline, scenario.calendar, scenario.seed, self.courses)
+        return Schedule(self.params, timeline.changes_under(policy, scenario.arms[policy]), scenario.steps)
 
     def own_metrics(self) -> list[OwnMetric]:
         """Those of `record.metrics`."""
@@ -109,6 +114,7 @@ def varied_plan(plan: Plan, changes: Mapping[str, Any]) -> Plan:
         isinstance(value, int | float) and not key.startswith(("population.", "network.")) and ".read." not in key
         for key, value in changes.items()
     )
+    reads_the_same &= all(".follow." not in key or key.endswith(".scale") for key in changes)
     _apply(options | {"set": changes}, source)
     _start_model_folders_at_scenario(source)
     varied = plan_from(source, plan.files.again(keeping=reads_the_same), plan.policy)
@@ -139,7 +145,8 @@ def plan_from(source: Source, files: OwnFiles, policy: str, *, asks_models: bool
         voices = _voices(scenario)
         referee = _referee(scenario, world)
         models = _by_name(scenario, [*voices, *filter(None, [referee])])
-        plan = Plan(source, files, scenario, world, params, policy, models, _makeups(scenario, files), referee, data)
+        makeups, courses = _makeups(scenario, files), read_courses(scenario, files)
+        plan = Plan(source, files, scenario, world, params, policy, models, makeups, referee, data, courses)
         if scenario.calendar and world.step_length not in (None, scenario.calendar.step):
             raise InputError(f"a step of this world is a {world.step_length}. Say so here.", ("calendar", "step"))
         for arm in scenario.arms:

@@ -34,10 +34,8 @@ def wire(plan: Plan, models: Models, crowd: Crowd | None = None) -> Simulation:
             rewordings=scenario.decisions,
             record_by=scenario.record.by,
             own_metrics=plan.own_metrics(),
+            other_arms=[plan.schedule(policy) for policy in scenario.arms if policy != plan.policy],
         )
     )
-    for policy in scenario.arms:
-        if policy != plan.policy:
-            plan.schedule(policy).check(people, simulation.protected_columns)
     check_persona(scenario.population.persona, people)
     return simulation

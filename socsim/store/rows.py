@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from socsim.engine.changes import Change
 from socsim.engine.journal import Answered, Cell
 from socsim.engine.labelled import MISSING
-from socsim.engine.policies import Change
 from socsim.engine.simulation import StepReport
 from socsim.engine.state import TEXT
 from socsim.llm import Call
@@ -139,8 +139,7 @@ def event_rows(reports: Sequence[StepReport]) -> pl.DataFrame:
 
 
 def _describe(change: Change) -> str:
-    described = {"name": change.name, "where": change.where and change.where.text, "set": change.values}
-    return json.dumps(described, ensure_ascii=False, default=str)
+    return json.dumps(change.described(), ensure_ascii=False, default=str)
 
 
 def _cells(reports: Sequence[StepReport]) -> Iterator[tuple[int, Answered, Cell]]:

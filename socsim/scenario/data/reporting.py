@@ -10,6 +10,7 @@ from socsim.engine.labelled import MISSING, Labelled, is_missing
 from socsim.engine.microdata.precision import subgroup_sizes
 from socsim.engine.people import MOST_CATEGORIES, People
 from socsim.engine.simulation import Simulation
+from socsim.scenario.following import reports_on_followed
 from socsim.scenario.plan import Plan
 
 
@@ -27,7 +28,7 @@ def data_report(plan: Plan, simulation: Simulation) -> dict[str, Any]:
             name: _head_counts(people, name) for name in simulation.attributes if _is_category(people, name)
         },
         "missing": {name: count for name, count in missing.items() if count},
-        "inputs": [report() for report in data.reports],
+        "inputs": [*(report() for report in data.reports), *reports_on_followed(plan.scenario, plan.files)],
         "where": data.selection,
         "raking": sample.fit(plan.scenario.seed).report() if sample and sample.margins else None,
         "subgroups": sizes_of_subgroups(plan, simulation).to_dicts(),

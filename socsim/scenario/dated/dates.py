@@ -48,7 +48,7 @@ def moments_in(columns: Sequence[pl.Series], title: str, options: TableOptions) 
 
 
 def likely_dates(frame: pl.DataFrame) -> list[list[str]]:
-    """The readings of a table's dates that are equally plausible. Whole dates go before parts, and parts before steps."""
+    """Equally plausible readings of a table's dates. Whole dates go before parts, and parts before steps."""
     whole = [[column.name] for column in frame if _holds_dates(column)]
     numbered = [[column.name] for column in frame if column.dtype.is_integer() and NAMES_A_TIME.fullmatch(column.name)]
     return whole or [parts for column in frame if (parts := _parts_from(column, frame))] or numbered

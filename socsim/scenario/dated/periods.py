@@ -37,7 +37,7 @@ def first_days(dates: pl.Series, period: str) -> pl.Series:
 
 
 def steps_covered(firsts: pl.Series, period: str, calendar: Calendar) -> tuple[list[int], list[int]]:
-    """Each period's first step, and the first after it. A step that two periods share goes to the one with most of it."""
+    """Each period's first step, and the first after it. A step goes to the period that has most of it."""
     if LENGTHS[period] < LENGTHS[calendar.step]:
         starts = [calendar.step_of(first + dt.timedelta(LENGTHS[period] // 2)) for first in firsts]
         return starts, [start + 1 for start in starts]

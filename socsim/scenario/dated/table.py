@@ -63,7 +63,8 @@ class DatedTable:
             return readings[0]
         known = [f"[{', '.join(names)}]" if names[1:] else names[0] for names in readings] or self._table.headers
         advice = f"Name the column with `date`, or several as [year, month, day]. It has: {', '.join(known[:30])}."
-        raise self._error(f"has {'several columns' if readings else 'no column'} that look like dates. {advice}")
+        found = "several columns that look" if readings else "no column that looks"
+        raise self._error(f"has {found} like dates. {advice}")
 
     def _dated_rows(self) -> pl.DataFrame:
         """Those that meet `where` and have a date, with their numbers in the table."""
