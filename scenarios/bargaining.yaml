@@ -11,3 +11,7 @@ minds:
 policies:
   price-guide: [{at: 1, set: {message: A sign says that such lamps usually sell for $50.}}]
   eager-buyers: [{at: 0, where: selling = 0, set: {worth: 100}}]
+
+outcomes:
+  trades: {metric: trades, description: the number of trades}
+  surplus: {metric: surplus, unit: dollars, description: the gains from trade}

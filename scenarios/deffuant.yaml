@@ -7,3 +7,7 @@ params: {confidence: 0.2, convergence: 0.5}
 
 policies:
   open-minds: [{set: {confidence: 0.35}}]
+
+outcomes:
+  camps: {metric: clusters, description: the number of camps at the end}
+  spread: {metric: spread, description: the standard deviation of opinions at the end}

@@ -10,3 +10,7 @@ minds:
 
 policies:
   fact-check: [{at: 5, set: {message: The news says that an audit has cleared Vera of taking a bribe.}}]
+
+outcomes:
+  misinformed: {metric: uncorrected, unit: people, description: the number who have heard the rumour and not its correction}
+  votes-for-vera: {metric: votes.Vera, unit: votes, description: Vera's vote}

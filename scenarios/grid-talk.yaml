@@ -15,3 +15,7 @@ llm: {temperature: 0.7}
 policies:
   out-of-earshot: [{at: 0, set: {range: 0}}]
   all-in-earshot: [{at: 0, set: {range: 15}}]
+
+outcomes:
+  in-company: {metric: in_cluster, take: mean, from: 1, description: the mean share of people who are in a cluster}
+  clusters: {metric: clusters, description: the number of clusters at the end}

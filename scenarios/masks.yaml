@@ -40,3 +40,7 @@ policies:
 
 record:
   by: [age]
+
+outcomes:
+  masked: {metric: share.wear a mask, take: mean, from: 1, description: the mean share who wear a mask}
+  most-masked: {metric: share.wear a mask, take: peak, description: the highest share who wear a mask}

@@ -10,3 +10,6 @@ minds:
 
 policies:
   police-report: [{at: 3, set: {message: The police say that the thief left muddy footprints by the safe.}}]
+
+outcomes:
+  can-solve: {metric: can_solve, unit: people, description: the number who have both clues that name the thief}

@@ -10,3 +10,6 @@ policies:
 
 record:
   by: [group]
+
+outcomes:
+  segregation: {metric: like_neighbours, description: the share of neighbours who are alike at the end}

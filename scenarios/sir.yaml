@@ -11,3 +11,6 @@ params:
 policies:
   distancing:
     - {at: 15, until: 60, set: {precautions: 0.5}}
+outcomes:
+  infections: {metric: cumulative_infections, unit: people, description: the number ever infected}
+  peak: {metric: infectious, take: peak, unit: people, description: the number infectious at the peak}

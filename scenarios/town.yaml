@@ -22,3 +22,8 @@ policies:
   no-reflection: [{at: 0, set: {reflects: false}}]
   no-planning: [{at: 0, set: {plans: false}}]
   posters: [{at: 2, set: {message: A poster says that Marta is giving a party at the cafe this evening.}}]
+
+outcomes:
+  heard-of-party: {metric: knows.party, unit: people, description: the number who have heard of the party}
+  heard-of-candidacy: {metric: knows.candidacy, unit: people, description: the number who know that Owen will run}
+  at-party: {metric: party.present, take: peak, unit: people, description: the number at the cafe for the party}

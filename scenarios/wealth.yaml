@@ -4,3 +4,6 @@ world: wealth
 steps: 200
 population: {size: 100_000}
 params: {endowment: 1}
+
+outcomes:
+  inequality: {metric: gini, description: the Gini coefficient of wealth at the end}

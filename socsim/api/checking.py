@@ -1,20 +1,16 @@
 """Checks a scenario without running it: builds its people, reviews its policies and rehearses its prompts."""
 
-import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
 
 from socsim.api.display.scenarios import CheckedScenario
-from socsim.api.forecasting import forecast, spending_by_case
+from socsim.api.forecasting import forecast
+from socsim.api.rehearsing import StandIns, rehearse_prompts, require_outcomes
 from socsim.engine.network import Network
-from socsim.engine.persona import Sentences
 from socsim.engine.policies import BASELINE
 from socsim.engine.simulation import Simulation
-from socsim.llm import ModelSettings
-from socsim.minds.rehearsal import Notes, RehearsalMind
-from socsim.minds.stand_ins import StandInEmbedder, StandInModel, Tallies
 from socsim.scenario.condition_review import review_conditions
 from socsim.scenario.data.reporting import data_report
 from socsim.scenario.plan import Options, Plan, make_plan
@@ -22,21 +18,37 @@ from socsim.scenario.policy_review import PolicyReview
 from socsim.scenario.sizing import bytes_per_person
 from socsim.scenario.source import Given
 from socsim.scenario.wiring import wire
-
-REHEARSAL_PEOPLE = 100_000
-REHEARSAL_STEPS = 1_000
-REHEARSAL_TURNS = 10_000
-"""Individuals times steps."""
-STEPS_TO_TRY_RULES = 2
+from socsim.studies.comparing.design import Design, Wanted, design_of, design_warnings, plans_of_settings, policies_in
+from socsim.studies.registration import study_hash
 
 
-def check(scenario: Given, **options: Unpack[Options]) -> dict[str, Any]:
-    """What `socsim check --json` prints. It takes the options of `socsim.run`, and never loads a model."""
+def check(
+    scenario: Given,
+    *,
+    policies: str | Sequence[str] | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    against: str | None = None,
+    seeds: int | None = None,
+    precision: str | float | None = None,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """What `socsim check --json` prints. It takes the options of `socsim.run`, and never loads a model.
+
+    `hash` is the one that `socsim.compare` stores when it is given the same scenario, design and options.
+    """
     plan = make_plan(scenario, options)
+    design = design_of(
+        plan, Wanted(policies=policies, vary=vary, against=against, seeds=seeds, precision=precision), options
+    )
+    study = {
+        "hash": study_hash(plan, "compare", design),
+        "arms": [arm["name"] for arm in design["arms"]],
+        "runs": len(design["arms"]) * len(design["seeds"]),
+    }
     with plan.source.locating():
         simulation = wire(plan, StandIns(plan))
         simulation.begin()
-        rehearsed, scale = _rehearse(plan, len(simulation.minds.individuals))
+        rehearsed, scale = rehearse_prompts(plan, len(simulation.minds.individuals))
         notes = rehearsed.notes
         told = {name: numbers for each in notes.values() for name, numbers in each.numbers.items()}
         reviews = [PolicyReview(plan, name, simulation, told) for name in plan.scenario.arms if name != BASELINE]
@@ -51,42 +63,16 @@ def check(scenario: Given, **options: Unpack[Options]) -> dict[str, Any]:
             "memory_bytes": round(bytes_per_person(plan) * simulation.people.size),
             "policies": {review.policy: {"people": review.people_matched()} for review in reviews},
             "llm": forecast(plan.models, notes, rehearsed.tallies, scale),
-            "warnings": review_conditions(plan, simulation)
-            + [warning for review in reviews for warning in review.warnings()],
         }
-        return CheckedScenario(found)
+        warnings = review_conditions(plan, simulation) + [each for review in reviews for each in review.warnings()]
+    return CheckedScenario(found | study | {"warnings": warnings + _review_study(plan, design)})
 
 
-class StandIns:
-    """In place of each model, something that notes what it would be asked."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.notes = {name: Notes() for name in plan.models}
-        self.tallies = {name: Tallies() for name in plan.models}
-
-    def archetype(self, model: ModelSettings, by: Sequence[str], sentences: Sentences) -> RehearsalMind:
-        return RehearsalMind(self.notes[model.name], by, sentences)
-
-    def for_individuals(self, model: ModelSettings) -> StandInModel:
-        return StandInModel(model, self.tallies[model.name], spending_by_case)
-
-    def embedder(self, name: str) -> StandInEmbedder:
-        return StandInEmbedder()
-
-
-def _rehearse(plan: Plan, individuals: int) -> tuple[StandIns, float]:
-    """Step a small crowd with no model, to see what comes up. The number scales individuals' calls to the whole run."""
-    scenario, stand_ins = plan.scenario, StandIns(plan)
-    # A network from a file has a place for each person, so that crowd cannot be made smaller.
-    size = None if plan.data.joined else min(scenario.population.size, REHEARSAL_PEOPLE)
-    small = dataclasses.replace(plan, scenario=scenario.with_size(size))
-    simulation = wire(small, stand_ins)
-    simulation.begin()
-    voiced, present = any(choice.kind != "rule" for choice in scenario.minds), len(simulation.minds.individuals)
-    affordable = max(REHEARSAL_TURNS // max(present, 1), STEPS_TO_TRY_RULES)
-    while simulation.step < min(scenario.steps, affordable, REHEARSAL_STEPS if voiced else STEPS_TO_TRY_RULES):
-        simulation.advance()
-    return stand_ins, individuals * max(scenario.steps, 1) / max(present * simulation.step, present, 1)
+def _review_study(plan: Plan, design: Design) -> list[str]:
+    """Refuse what a comparison would, and return its warnings."""
+    for _ in plans_of_settings(plan, design):
+        pass  # To make one is to check it.
+    return require_outcomes(plan, plans_of_settings(plan, design), policies_in(design)) + design_warnings(plan, design)
 
 
 def _people_by_mind(simulation: Simulation) -> dict[str, int]:

@@ -105,13 +105,19 @@ def check(
     model: Model = None,
     mind: Mind = None,
     settings: Set = None,
+    policies: comparing.Policies = None,
+    vary: comparing.Vary = None,
+    against: comparing.Against = None,
+    seeds: comparing.Seeds = None,
+    precision: comparing.Precision = None,
     as_json: Json = False,
 ) -> None:
-    """Validate a scenario, and show its people, policies, sample prompts and cost."""
+    """Validate a scenario, and show its people, policies, sample prompts, cost, and the hash of its comparison."""
     from socsim.cli import summaries
 
-    numbers = numbers_in(seed=seed, agents=agents, steps=steps)
-    found = socsim.check(scenario, policy=policy, model=model, mind=mind, set=overrides_in(settings), **numbers)
+    given = numbers_in(seed=seed, agents=agents, steps=steps)
+    given |= comparing.design_in(policies, vary, against, seeds, precision)
+    found = socsim.check(scenario, policy=policy, model=model, mind=mind, set=overrides_in(settings), **given)
     (summaries.print_json if as_json else summaries.print_check)(found)
     summaries.print_warnings(found["warnings"])
 
@@ -168,12 +174,19 @@ def resume(
 
 
 @app.command()
-def replay(file: File, world: WorldFile = None, as_json: Json = False) -> None:
-    """Repeat a run from its own answers, with no model, and say whether it matches. Exits with 1 if not."""
-    from socsim.cli import summaries
+def replay(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The .duckdb file of a run or a study, or a package's folder.")
+    ],
+    world: WorldFile = None,
+    data: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The data that a package left out.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Repeat a run or a study from its own answers, with no model, and say whether it matches. Exits with 1 if not."""
+    from socsim.cli import replays, summaries
 
-    found = socsim.replay(file, world=world)
-    (summaries.print_json if as_json else summaries.print_replay)(found)
+    found = socsim.replay(file, world=world, data=data)
+    (summaries.print_json if as_json else replays.print_replay)(found)
     summaries.print_warnings(found["warnings"])
     raise typer.Exit(0 if found["matches"] else 1)
 
@@ -183,6 +196,7 @@ def interview(
     file: File,
     question: Annotated[str, typer.Argument(metavar="QUESTION", help='Such as "What have you heard lately?"')],
     agent: Annotated[str, typer.Option(metavar="ID", help="A generative person's id or name.")],
+    run_id: Annotated[int | None, typer.Option("--run", metavar="ID", help="Which run of a study.")] = None,
     step: Annotated[
         str | None, typer.Option(metavar="N", help="As of the end of this step. By default, the last.")
     ] = None,
@@ -195,8 +209,9 @@ def interview(
     """Question a generative person of a run, and show the memories used. The file is not changed."""
     from socsim.cli import summaries
 
+    result = file if run_id is None else socsim.Run(file, run_id)
     found = socsim.interview(
-        file, question, agent=agent, model=model, set=overrides_in(settings), **numbers_in(step=step)
+        result, question, agent=agent, model=model, set=overrides_in(settings), **numbers_in(step=step)
     )
     (summaries.print_json if as_json else summaries.print_interview)(found)
 
@@ -223,10 +238,19 @@ def export(
     step: Annotated[
         str | None, typer.Option(metavar="N", help="People as of the end of this step. By default, the last.")
     ] = None,
+    run_id: Annotated[int | None, typer.Option("--run", metavar="ID", help="Only this run of a study.")] = None,
+    package: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write a replication package here.")] = None,
+    world: WorldFile = None,
+    data: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where the package's data files are.")] = None,
+    without_data: Annotated[bool, typer.Option("--without-data", help="Leave the data out of the package.")] = False,
 ) -> None:
-    """Write a run's tables as files for R, Stata or a spreadsheet."""
+    """Write the tables of a run or a study as files for R, Stata or a spreadsheet, or a replication package."""
     names = [name.strip() for name in (tables or "").split(",") if name.strip()]
-    for path in socsim.open(file).export(out, format=form.value, tables=names or None, **numbers_in(step=step)):
+    source = socsim.open(file) if run_id is None else socsim.Run(file, run_id)
+    if step is not None and isinstance(source, socsim.Study):
+        raise socsim.InputError("--step is for the people of one run. Name that with --run ID.")
+    options = numbers_in(step=step) | {"package": package, "world": world, "data": data, "without_data": without_data}
+    for path in source.export(out, format=form.value, tables=names or None, **options):
         typer.echo(path)
 
 

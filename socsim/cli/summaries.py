@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from socsim.api.display.page import number
-from socsim.api.display.scenarios import CASES
+from socsim.api.display.scenarios import CASES, study_section
 from socsim.cli.data_summaries import print_inputs, print_opinions, print_subgroups
 from socsim.cli.next_steps import Invocation, nearby, next_steps
 from socsim.cli.tables import print_columns, say
@@ -51,6 +51,7 @@ def print_check(found: Mapping[str, Any]) -> None:
         say("\nPolicies, and whom they match at the start")
         print_columns((name, f"matches {each['people']:,} people") for name, each in found["policies"].items())
     _print_forecast(found["llm"])
+    say("\n".join(study_section(found).lines()))
 
 
 def print_run(result: "Run", summary: Mapping[str, Any], invocation: Invocation) -> None:

@@ -32,6 +32,14 @@ def subgroups_section(subgroups: Sequence[Mapping[str, Any]]) -> Section:
     )
 
 
+def study_section(found: Mapping[str, Any]) -> Section:
+    """What `compare` would run, with the hash to register."""
+    arms, runs = len(found["arms"]), found["runs"]
+    size = f"Runs: {runs:,} (arms: {arms:,}, seeds: {runs // arms:,})."
+    cost = " The cost above is that of one run." * bool(found["llm"]["models"])
+    return Section("As a comparison", [size + cost, f"Study hash, for pre-registration: {found['hash']}"])
+
+
 def _page(found: Mapping[str, Any]) -> Page:
     policies = [(name, each["people"]) for name, each in found["policies"].items()]
     return Page(
@@ -50,6 +58,7 @@ def _page(found: Mapping[str, Any]) -> Page:
             Section("Policies", (), ("policy", "people matched at the start"), policies),
             *(Section(f"A prompt for '{name}'", quotation=text) for name, text in found["llm"]["prompts"].items()),
             _cost_section(found["llm"]),
+            study_section(found),
         ],
     )
 
