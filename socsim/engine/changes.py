@@ -109,7 +109,7 @@ class Change:
 
     def described(self) -> dict[str, Any]:
         """For the `events` table. Keys that it does not use are left out."""
-        described = {"name": self.name, "where": self.where and self.where.text, "set": self.values}
+        described: dict[str, Any] = {"name": self.name, "where": self.where and self.where.text, "set": self.values}
         if self.share:
             described |= {"share": self.share.size, "lottery": self.share.lottery}
         if self.trigger:

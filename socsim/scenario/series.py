@@ -10,7 +10,7 @@ from socsim.engine.origin import title_of
 from socsim.engine.series import Series
 from socsim.errors import InputError, Place
 from socsim.inputs.own_files import OwnFiles
-from socsim.scenario.dated.periods import steps_covered
+from socsim.scenario.dated.periods import LENGTHS, steps_covered
 from socsim.scenario.dated.table import DatedTable
 
 __all__ = ["Series", "doubts_about_series", "read_series", "report_on_series"]
@@ -45,7 +45,7 @@ def doubts_about_series(series: Series, files: OwnFiles, place: Place) -> list[s
 def report_on_series(series: Series, files: OwnFiles, place: Place) -> dict[str, Any]:
     """What `check` shows."""
     figures, account = _kept(series, files, place)
-    moments, values = figures["moment"], figures["value"] * series.scale
+    moments, values = figures["moment"], (figures["value"] * series.scale).to_numpy()
     span = f"It runs from {moments[0]} to {moments[-1]}, with figures from {values.min():g} to {values.max():g}."
     notes = [*account.filter(~pl.col("is_doubt"))["note"], span]
     return {"file": title_of(series.origin), "kind": "series", "rows": figures.height, "notes": notes, "columns": []}
@@ -60,4 +60,16 @@ def _kept(series: Series, files: OwnFiles, place: Place) -> Sequence[pl.DataFram
         account = [(note, note in table.doubts) for note in dict.fromkeys([*table.notes, *table.doubts])]
         return [figures, pl.DataFrame(account, {"note": pl.String, "is_doubt": pl.Boolean}, orient="row")]
 
-    return files.keep(place, read)
+    if not _is_whole(kept := files.keep(place, read)):
+        raise InputError("the stored figures of this series are damaged. Start a new run.", place)
+    return kept
+
+
+def _is_whole(kept: Sequence[pl.DataFrame]) -> bool:
+    """A stored file may be a stranger's."""
+    if [frame.columns for frame in kept] != [["moment", "value", "period"], ["note", "is_doubt"]] or not len(kept[0]):
+        return False
+    period = kept[0]["period"][0]
+    kinds = [pl.Int64 if period == "step" else pl.Date, pl.Float64, pl.String, pl.String, pl.Boolean]
+    has_nulls = any(column.has_nulls() for frame in kept for column in frame)
+    return [*kept[0].dtypes, *kept[1].dtypes] == kinds and period in ("step", *LENGTHS) and not has_nulls

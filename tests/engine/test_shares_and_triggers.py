@@ -159,11 +159,11 @@ def test_a_run_resumes_and_replays_in_the_middle_of_a_spell(monkeypatch):
     resumed = socsim.resume(path, set={"steps": 10}, world=Tide, progress=False)
     assert series(resumed, "shut") == [0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1]
     assert resumed.sql("SELECT step FROM events ORDER BY step")["step"].to_list() == [3, 6, 8]
-    assert socsim.replay(path, world=Tide, progress=False)["identical"]
+    assert socsim.replay(path, world=Tide, progress=False)["matches"]
 
 
 def test_arms_part_only_when_a_trigger_fires_and_come_out_as_if_alone():
-    wages = pl.DataFrame({"step": [4, 5], "wage": [2.0, 0.5]})
+    wages = pl.DataFrame({"step": [4, 6], "wage": [2.0, 0.5]})
     policies = {
         "at-once": {"when": "savings >= 0", "lasts": 1, "set": {"wage": 2}},
         "early": {"when": "savings > 0.75", "set": {"wage": 2}},
@@ -174,9 +174,11 @@ def test_arms_part_only_when_a_trigger_fires_and_come_out_as_if_alone():
     }
     scenario = savers(timeline={"tax": {"when": "savings > 1.25", "lasts": 2, "set": {"wage": 0}}}, policies=policies)
     study = compare(scenario, seeds=1, seed=7, agents=400)
-    for run_id, policy, warnings in study.runs.select("run_id", "policy", "warnings").iter_rows():
-        alone = run(scenario, policy=policy, seed=7, agents=400)
-        assert (rows_of(study.run(run_id)), warnings) == (rows_of(alone), alone.summary()["warnings"]), policy
+    for run_id, policy, digest, warnings in study.runs.select("run_id", "policy", "digest", "warnings").iter_rows():
+        alone = finished(scenario, policy=policy, seed=7, agents=400)
+        assert (digest, warnings) == (alone.digest, alone.warnings), policy
+        if policy == "also-early":
+            assert rows_of(study.run(run_id)) == rows_of(run(scenario, policy=policy, seed=7, agents=400))
     shared = dict(study.runs.select("policy", "shared_steps").iter_rows())
     assert shared == {"baseline": 0, "at-once": 0, "early": 2, "also-early": 2, "no-tax": 3, "never": 6, "index": 3}
 

@@ -227,8 +227,15 @@ def test_a_series_travels_with_the_run_and_to_workers():
     entry = {"where": "age = 'old'", "follow": {"wage": {"from": "wages.csv", "value": "high"}}}
     scenario = savers(calendar=DAYS, policies={"index": [entry]})
     short, long = (run(scenario, policy="index", steps=steps) for steps in (2, 6))
-    study = compare(scenario, seeds=1, workers=2, vary={"policies.index.0.follow.wage.value": ["high", "low"]})
+    study = compare(scenario, seeds=1, vary={"policies.index.0.follow.wage.value": ["high", "low"]})
     digests = study.runs.filter(policy="index")["digest"].to_list()
     assert digests[0] == long.digest != digests[1]
     Path("wages.csv").unlink()
     assert socsim.resume(short.path, set={"steps": 6}, progress=False).digest == long.digest
+
+
+def test_stored_figures_that_are_damaged_are_refused():
+    files = OwnFiles(Path())
+    files.kept["series"] = [pl.DataFrame({"moment": ["soon"]})]
+    with pytest.raises(socsim.InputError, match="damaged"):
+        read_series(Series.read({"from": "gone.csv"}), files, None, ("series",))

@@ -75,10 +75,8 @@ class DatedTable:
         undated = rows.filter(pl.col("moment").is_null())
         for row, text in undated.select("row", "text").iter_rows():
             if undated.height > MOST_SKIPPED * rows.height or not _is_label(text):
-                problem = "the date is missing" if text is None else f"'{text}' is not a date"
-                advice = "Dates look like 2020-03-31, 2020-03 or 2020-Q1, and steps go in a column named step."
-                problem = f"{self._table.where(row)}: in {quoted(self._dates)}, {problem}."
-                raise InputError(f"{problem} {advice} Correct it, or skip it with `where`.", (*self._place, "date"))
+                problem = f"{self._table.where(row)}: in {quoted(self._dates)}, {_why_no_date(text)}"
+                raise InputError(problem, (*self._place, "date"))
         self._skip(undated, "with no date")
         return self._of_one_spelling(rows.drop_nulls("moment"))
 
@@ -147,6 +145,16 @@ class DatedTable:
 
     def _error(self, problem: str, *keys: str) -> InputError:
         return InputError(f"{self._table.title} {problem}", (*self._place, *keys))
+
+
+def _why_no_date(text: str | None) -> str:
+    if text is None:
+        return "the date is missing. Fill it in, or skip such rows with `where`."
+    if text.isdecimal():
+        advice = "If it is a spreadsheet's count of days, save it as a date. If it is a step, call the column step."
+    else:
+        advice = "Write it as 2020-03-31, 2020-03 or 2020-Q1, or skip it with `where`."
+    return f"'{text}' is not a date. {advice}"
 
 
 def _is_label(text: str | None) -> bool:
