@@ -21,9 +21,10 @@ def draw_responses(
 ) -> Any:
     """A panel for each outcome and key, from a frame that has a row for each run and a column for each of those."""
     keys = list(factors)
+    # Each outcome starts a row of its own, unless it has only one panel.
     across = min(len(keys), MOST_KEYS_ACROSS) if len(keys) > 1 else min(len(outcomes), 2)
-    down = math.ceil(len(keys) * len(outcomes) / across) if len(keys) == 1 else len(outcomes) * -(-len(keys) // across)
-    places = down * across // len(outcomes) if len(keys) > 1 else 1
+    places = math.ceil(len(keys) / across) * across if len(keys) > 1 else 1
+    down = math.ceil(places * len(outcomes) / across)
     # In a grid of two keys, a line for each value of the other shows how they interact.
     others = dict(zip(keys, keys[::-1], strict=True)) if is_grid and len(keys) == 2 else {}
     others = {key: other for key, other in others.items() if frame[other].n_unique() <= len(COLOURS)}
@@ -52,14 +53,8 @@ def _draw_response(
     is_number = frame[key].dtype.is_numeric()
     x = frame[key].to_numpy().astype(float) if is_number else _as_places(axes, frame[key])
     y, groups = frame[outcome].to_numpy(), x
-    if factor.get("log"):
-        axes.set_xscale("log")
-        axes.tick_params("x", which="minor", labelbottom=False)
-        axes.set_xticks([float(f"{each:.2g}") for each in np.geomspace(factor["low"], factor["high"], 4)])
     if is_number:
-        axes.xaxis.set_major_formatter(plots.ticks())
-        if not factor.get("log"):
-            axes.locator_params("x", nbins=5, integer=frame[key].dtype.is_integer())
+        _mark_numbers(axes, factor, frame[key].dtype.is_integer())
     if not is_grid and "low" in factor and len(np.unique(x)) > 2 * BINS:
         edges = (np.geomspace if factor["log"] else np.linspace)(factor["low"], factor["high"], BINS + 1)
         groups = np.digitize(x, edges[1:-1])
@@ -73,6 +68,19 @@ def _draw_response(
         means = (np.bincount(codes, each[own]) / counts for each in (x, y))
         (lines[_label(part)],) = axes.plot(*means, color=colour, linestyle="-" if is_number else "", **MEAN)
     return lines
+
+
+def _mark_numbers(axes: Any, factor: Mapping[str, Any], are_whole: bool) -> None:
+    from matplotlib import ticker
+
+    if factor.get("log"):
+        axes.set_xscale("log")
+        axes.tick_params("x", which="minor", labelbottom=False)
+        if (ratio := factor["high"] / factor["low"]) < 100:
+            axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if ratio >= 5 else ticker.MaxNLocator(5))
+    else:
+        axes.locator_params("x", nbins=5, integer=are_whole)
+    axes.xaxis.set_major_formatter(plots.ticks())
 
 
 def _as_places(axes: Any, values: pl.Series) -> np.ndarray:

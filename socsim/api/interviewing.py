@@ -11,6 +11,7 @@ import polars as pl
 from socsim.api.progress import Progress
 from socsim.api.repeating import stored_run
 from socsim.api.results import Run
+from socsim.api.studies import Study
 from socsim.engine.draws import Draw
 from socsim.engine.hashing import stream_key
 from socsim.engine.journal import Journal
@@ -25,6 +26,7 @@ from socsim.minds.generative.turn import BYTES_PER_TOKEN, Turn
 from socsim.minds.speaker import RecordedEmbedder, RecordedSpeaker
 from socsim.minds.voices import Voices
 from socsim.scenario.stored import models_to_interview
+from socsim.store.facts import is_study
 from socsim.store.memories import read_individuals, read_memories
 from socsim.store.recorded import read_recording
 
@@ -49,6 +51,8 @@ def interview(
     Returns what `socsim interview --json` prints: the `answer`, the `memories` that were used, and the `prompt`.
     `model` answers in place of the person's own, and `set` changes keys of `llm` and `models`.
     """
+    if isinstance(run, Study) or (not isinstance(run, Run) and is_study(Path(run).expanduser())):
+        raise InputError("a study has many runs. Name one with --run ID, or in Python give study.run(ID).")
     result, question = run if isinstance(run, Run) else Run(run), _tidied(question)
     facts = result._facts()
     step = result._require_step(facts["steps_done"] if step is None else step)

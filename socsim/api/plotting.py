@@ -33,7 +33,9 @@ def plot(run: "Run", kind: str, options: dict[str, Any], axes: Any = None, figur
             others = " or ".join(f"kind='{other}'" for other, (_, own) in KINDS.items() if name in own)
             raise InputError(f"`{name}` is for {others}. A plot of kind '{kind}' takes: {', '.join(takes)}.")
     facts = run._facts()
-    title = f"{facts['name']}: {facts['agents']:,} people, {facts['policy']}, seed {facts['seed']}"
+    if facts["arm"] is not None and facts["status"] != "complete":
+        raise InputError(f"run {run.run_id} of {run.path} has no rows to draw: its status is {facts['status']}.")
+    title = f"{facts['name']}: {facts['agents']:,} people, {facts['arm'] or facts['policy']}, seed {facts['seed']}"
     return draw(run, Canvas(title, axes, figure), *map(options.get, takes))
 
 

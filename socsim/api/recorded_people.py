@@ -34,7 +34,8 @@ class RecordedPeople:
 
     def changing(self) -> list[str]:
         """The columns that the run may have changed."""
-        return self._run.sql("FROM history(?, 0) LIMIT 0", [self._run.run_id]).columns[1:]
+        sql = "SELECT name FROM _columns WHERE run_id = ? AND changing ORDER BY column_id"
+        return self._run.sql(sql, [self._run.run_id])["name"].to_list()
 
     def read(self, columns: Sequence[str], who: Sequence[int] | None = None) -> pl.DataFrame:
         """`agent_id` and some columns, in order of id. Labels come as enums, which keep their order."""

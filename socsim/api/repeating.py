@@ -1,8 +1,6 @@
 """Goes through a stored run again: to carry it on, or to check it."""
 
-import dataclasses
 import json
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,19 +10,20 @@ from socsim.api.driving import Clock, Driver
 from socsim.api.model import Model
 from socsim.api.opening import open_study
 from socsim.api.progress import Progress
+from socsim.api.replaying.packages import replay_package
+from socsim.api.replaying.plans import Plans
+from socsim.api.replaying.runs import follow, replay_run
+from socsim.api.replaying.studies import StudyReplay
 from socsim.api.results import Run
 from socsim.errors import InputError, SocsimError
-from socsim.llm.recording import NotRecordedError
 from socsim.scenario.facts import changed_versions
 from socsim.scenario.run_review import warnings_at_start
-from socsim.scenario.stored import OwnWorld, Stored, plan_to_replay, plan_to_resume, require_changeable
+from socsim.scenario.stored import OwnWorld, Stored, plan_to_resume, require_changeable
 from socsim.store.checkpoints import read_checkpoint
 from socsim.store.claim import claimed
 from socsim.store.facts import is_study
-from socsim.store.recorded import Difference, first_difference, first_difference_in_tables, read_recording
+from socsim.store.recorded import Difference, read_recording
 from socsim.studies.execution.hiring import Staffing
-
-STEPS_COMPARED_AT_ONCE = 200
 
 
 def resume(
@@ -59,33 +58,25 @@ def resume(
         return _prepare(path, changes, world, Progress(progress)).drive()
 
 
-def replay(path: str | Path, *, world: OwnWorld | None = None, progress: bool = True) -> dict[str, Any]:
-    """Repeat a run from its file's own answers, with no model, cache or network, and change nothing.
+def replay(
+    path: str | Path, *, world: OwnWorld | None = None, data: str | Path | None = None, progress: bool = True
+) -> dict[str, Any]:
+    """Repeat a run, a study or a package's folder from its own answers, with no model, cache or network.
 
-    Returns what `socsim replay --json` prints: `matches`, and otherwise `first_difference` with its `step`.
+    It changes nothing. Returns what `socsim replay --json` prints: `matches`, and otherwise `first_difference` with its
+    `step`. `world` is code that you trust, as for `resume`. `data` is a folder with the files that a package left out.
     """
-    began, shown, result = time.monotonic(), Progress(progress), Run(path)
-    facts = result._facts()
-    if facts["steps_done"] is None:
-        raise InputError(f"{path} holds no step yet. Carry it on with `socsim resume`.")
-    plan, warnings = plan_to_replay(stored_run(result, facts), world)
-    shown.stage(f"Replaying {facts['steps_done']:,} steps of {plan.scenario.name}.")
-    model = Model._of(plan, shown, read_recording(result.path, result.run_id, is_all=True))
-    with shown.showing(facts["steps_done"]):
-        difference = _follow(model, result, facts["steps_done"], shown, from_start=True)
-    difference = difference or first_difference_in_tables(result.path, result.run_id, model._simulation.tables)
-    difference = difference or _untrue_claims(result, facts, model)
-    kept = {key: facts[key] for key in ("run_id", "name", "policy", "seed", "status", "agents", "steps", "steps_done")}
-    return kept | {
-        "digest": model.digest,
-        "stored_digest": facts["digest"],
-        "matches": difference is None,
-        "first_difference": difference and dataclasses.asdict(difference),
-        "final": model.metrics,
-        "llm": dataclasses.asdict(model._voices.budget.usage),
-        "seconds": time.monotonic() - began,
-        "warnings": warnings + (changed_versions(facts["versions"], facts["world"]) if difference else []),
-    }
+    path, shown = Path(path).expanduser(), Progress(progress)
+    if data is not None and not Path(data).expanduser().is_dir():
+        raise InputError(f"--data: there is no folder {data}. Name the one that holds the data files.")
+
+    def replay_file(file: Path) -> dict[str, Any]:
+        plans = Plans(file, world, [file.parent] if data is None else [Path(data).expanduser(), file.parent])
+        if is_study(file):
+            return StudyReplay(file, plans, shown).summary()
+        return replay_run(file, Run(file)._facts(), plans, shown)
+
+    return replay_package(path, replay_file) if path.is_dir() else replay_file(path)
 
 
 def _prepare(path: Path, changes: Mapping[str, Any], world: OwnWorld | None, shown: Progress) -> Driver:
@@ -108,23 +99,6 @@ def _prepare(path: Path, changes: Mapping[str, Any], world: OwnWorld | None, sho
     return driver
 
 
-def _untrue_claims(result: Run, facts: Mapping[str, Any], model: Model) -> Difference | None:
-    """What the file says of the run as a whole, against what the replay came to."""
-    scenario, last = model._plan.scenario, facts["steps_done"]
-    for key, value in {"seed": scenario.seed, "agents": scenario.population.size, "world": scenario.world}.items():
-        if facts[key] != value:
-            return Difference(0, f"runs.{key} is {facts[key]}, and the stored scenario says {value}")
-    if facts["status"] != "complete":
-        return None
-    rows = "SELECT run_id, step FROM metrics UNION ALL SELECT run_id, step FROM decisions"
-    beyond = result.sql(f"SELECT min(step) FROM ({rows}) WHERE run_id = ? AND step > ?", [result.run_id, last]).item()
-    if beyond is not None or not last == facts["steps"] == scenario.steps:
-        return Difference(beyond or last, f"the file does not end at its scenario's last step, {scenario.steps}")
-    if model.digest != facts["digest"]:
-        return Difference(last, "every metric and decision agrees, but the final digest does not")
-    return None
-
-
 def stored_run(result: Run, facts: Mapping[str, Any]) -> Stored:
     """What a file says of its run."""
     has_answers = result.sql("SELECT count(*) > 0 FROM answers WHERE run_id = ?", [result.run_id]).item()
@@ -138,28 +112,9 @@ def _catch_up(model: Model, result: Run, done: int) -> None:
         difference: Difference | None = Difference(checkpoint.facts["step"], "the state is not the one that was saved")
     else:
         model._voices.recall(checkpoint.facts["heard"] if checkpoint else {})
-        difference = _follow(model, result, done, Progress(show=False), from_start=checkpoint is None)
+        difference = follow(model, result.path, result.run_id, done, Progress(show=False), checkpoint is None)
     if difference:
         raise SocsimError(
             f"{result.path} cannot be carried on, because step {difference.step} does not come out as it did: "
             f"{difference.what}. Use the versions that it lists in runs.versions, or start a new run."
         )
-
-
-def _follow(model: Model, result: Run, last: int, shown: Progress, from_start: bool) -> Difference | None:
-    """Step to `last`, checking against the file on the way."""
-    reports = [model._report] if from_start else []
-    while model._simulation.step < last:
-        try:
-            model.step()
-        except NotRecordedError as missing:
-            return first_difference(result.path, result.run_id, reports) or Difference(
-                model._simulation.step, str(missing)
-            )
-        reports.append(model._report)
-        shown.stepped(model._report.step, model._report.date)
-        if len(reports) == STEPS_COMPARED_AT_ONCE:
-            if difference := first_difference(result.path, result.run_id, reports):
-                return difference
-            reports = []
-    return first_difference(result.path, result.run_id, reports)

@@ -135,15 +135,23 @@ class Run:
         format: str = "csv",
         tables: str | Sequence[str] | None = None,
         step: int | None = None,
+        package: str | Path | None = None,
+        world: str | Path | type | None = None,
+        data: str | Path | None = None,
+        without_data: bool = False,
     ) -> list[Path]:
         """Write a `csv` or `parquet` file for each table into the folder `out`, and return their paths.
 
         Beside the file's tables there are `people`, at the end of `step`, and `panel`, which has every step and is
         written only if `tables` names it. The folder is by default the run's file without its ending.
+
+        `package` is a new folder for a replication package instead. If the code or the data files are not where the
+        run was made, `world` and `data` say where they are. `without_data` leaves the data out.
         """
         from socsim.api.exporting import export
 
-        return export(self, out, format, [tables] if isinstance(tables, str) else tables, step)
+        packing = {"package": package, "world": world, "data": data, "without_data": without_data}
+        return export(self, out, format, tables, step, packing)
 
     def report(self, out: str | Path | None = None) -> Path:
         """Write the report, as one HTML file, and return its path. By default it is beside the run's file."""

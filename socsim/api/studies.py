@@ -60,6 +60,23 @@ class Study:
         findings = self._findings() if facts["status"] in ("complete", "incomplete") else {}
         return summary | findings | {"warnings": facts["warnings"] or [], "file": str(self.path)}
 
+    def export(
+        self,
+        out: str | Path | None = None,
+        *,
+        format: str = "csv",
+        tables: str | Sequence[str] | None = None,
+        package: str | Path | None = None,
+        world: str | Path | type | None = None,
+        data: str | Path | None = None,
+        without_data: bool = False,
+    ) -> list[Path]:
+        """Write a file for each table, or a replication package, as `Run.export` does. People belong to one `run`."""
+        from socsim.api.exporting import export
+
+        packing = {"package": package, "world": world, "data": data, "without_data": without_data}
+        return export(self, out, format, tables, None, packing)
+
     def report(self, out: str | Path | None = None) -> Path:
         """Write the report, as one HTML file, and return its path. By default it is beside the study's file."""
         from socsim.api.reporting import write_report

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support.helpers import run, scripted, survey
 
 import socsim
-from socsim.api import exporting
+from socsim.api import exporting, sheets
 from socsim.api.spreadsheets import csv_text
 
 ANSWERS = ["None", "=1+1", "-5", 'a, "b"\nc', "Zoë", None]
@@ -51,7 +51,7 @@ def test_parquet_keeps_every_value_and_the_order_of_labels(result):
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_every_public_table_comes_back_whole_when_written_in_parts(form, monkeypatch):
-    monkeypatch.setattr(exporting, "ROWS_AT_ONCE", 700)
+    monkeypatch.setattr(sheets, "ROWS_AT_ONCE", 700)
     scripted(lambda _: 0.3)
     result = run(survey(minds=[{"kind": "archetype"}]), model="scripted/test")
     paths, read = result.export(format=form), read_csv if form == "csv" else pd.read_parquet

@@ -17,7 +17,7 @@ MOST_NAMED = 5
 
 UNDEFINED = "have no Sobol indices, because some runs failed or gave no value, and the estimate needs every point"
 CONSTANT = "have no Sobol indices, because they do not vary over the sample"
-IMPRECISE = f"have Sobol indices whose intervals are wider than {WIDE_INTERVAL}. Four times the --samples halves them"
+IMPRECISE = f"have Sobol indices whose intervals are wider than {WIDE_INTERVAL}, and need more --samples"
 
 
 def sensitivity(outcomes: Mapping[str, np.ndarray], keys: Sequence[str], seed: int) -> tuple[pl.DataFrame, list[str]]:
