@@ -20,7 +20,9 @@ minds:
     components: [identity, {biography: {most_words: 20}}, {observations: {count: 2}}, {recall: {count: 1}}]
   - {kind: archetype, by: [life_stage, income]}
 
-policies: {no-stimulus: null} # The first payment comes after these six weeks.
+# These act only after the six weeks.
+policies: {no-stimulus: null, no-fatigue: null, earlier-variant: null}
+calibration: null
 
 # The twenty say what they will do in their own words, and the game master turns that into the world's choice.
 game_master:
