@@ -1,0 +1,25 @@
+"""Writes the report of a run or a study."""
+
+from pathlib import Path
+
+from socsim.errors import InputError
+from socsim.report.assembling import report_of
+from socsim.store import files
+from socsim.store.facts import is_study
+
+
+def write_report(path: Path, run_id: int | None, out: str | Path | None) -> Path:
+    """Of the whole file, or of one run. By default it goes beside the file, under a name that is free."""
+    if out is not None:
+        if (out := Path(out).expanduser()).is_dir():
+            raise InputError(f"{out} is a folder. Name a file, such as {out / 'report.html'}.")
+        files.require_free(out)
+    page = report_of(path, run_id).encode()
+    name = f"{path.stem}-run{run_id}" if run_id is not None and is_study(path) else path.stem
+    return files.create(
+        out or path.with_name(f"{name}.html"), lambda draft: _write(draft, page), may_rename=out is None
+    )
+
+
+def _write(draft: Path, page: bytes) -> None:
+    draft.write_bytes(page)

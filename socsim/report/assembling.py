@@ -1,0 +1,54 @@
+"""Puts a report together, for each kind of file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from socsim.errors import InputError
+from socsim.report.blocks import Report, Section
+from socsim.report.privacy import Privacy
+from socsim.report.record import Record
+from socsim.report.rendering import render
+from socsim.report.sections import behaviour, effects, findings, fit, groups, levels, limits, methods, repeating, sweep
+from socsim.report.wording import counted, listed
+from socsim.store.reader import kept_open
+
+KINDS = {
+    "run": "Simulation run",
+    "compare": "Policy comparison",
+    "sweep": "Sensitivity study",
+    "calibrate": "Calibration",
+}
+
+
+def report_of(path: Path, run_id: int | None) -> str:
+    """The page, which depends on nothing but what the file holds."""
+    with kept_open(path):
+        record = Record(path, run_id)
+        if record.kind not in KINDS:
+            raise InputError(f"{path} holds a study of the kind '{record.kind}', which has no report. Upgrade socsim.")
+        sections = [*_results(record), limits.limits(record), methods.methods(record), repeating.repeating(record)]
+        kind = "Forecast" if record.kind == "compare" and len(record.arms) == 1 else KINDS[record.kind]
+        scenario = record.scenario
+        report = Report(kind, scenario.name, scenario.description, list(_key_facts(record)), sections)
+    return render(report, Privacy(record.facts["scenario"], record.design | {"points": None}, record.run["varied"]))
+
+
+def _results(record: Record) -> list[Section]:
+    if record.kind == "calibrate":
+        return fit.calibration(record)
+    if record.kind == "sweep":
+        return [*sweep.sweep(record), fit.fit(record)]
+    if len(record.arms) == 1:
+        return [*levels.levels(record), behaviour.behaviour(record), fit.fit(record)]
+    return [make(record) for make in (findings.findings, effects.effects, groups.groups, behaviour.behaviour, fit.fit)]
+
+
+def _key_facts(record: Record) -> Iterator[tuple[str, str]]:
+    yield "Simulated people", methods.people(record)
+    yield "Period", f"{record.when(0)} to {record.when(record.scenario.steps)}".replace("step", "Step", 1)
+    if record.kind == "run":
+        yield "Policy and seed", f"{record.run['policy']}, seed {record.run['seed']}"
+    else:
+        yield "Runs", f"{record.runs.height:,}, on {counted(record.runs['seed'].n_unique(), 'seed')}"
+    models = record.models["model"].drop_nulls().unique(maintain_order=True)
+    yield "Language model", listed((name.rpartition("/")[2] for name in models), 3) or "None"

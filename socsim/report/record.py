@@ -1,0 +1,180 @@
+"""What a file says of a run or a study, as the sections of a report need it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pydantic
+
+from socsim.analysis.plots import Panel
+from socsim.engine.calendar import step_at
+from socsim.errors import InputError
+from socsim.report.axes import Axis, time_axis
+from socsim.report.charts import COLOURS, REFERENCE
+from socsim.report.wording import day
+from socsim.scenario.description import Description
+from socsim.scenario.schema import Scenario
+from socsim.store.facts import is_study, run_facts, study_facts, tables_in
+from socsim.store.reader import query
+
+ENDED = ("complete", "incomplete")
+MOST_ARMS = len(COLOURS)
+"""Those that are drawn, beside the one that they are set against."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Runs that differ only in their seed."""
+
+    name: str
+    policy: str
+    varied: Mapping[str, Any]
+    colour: str
+    against: str | None = None
+    """The arm that its effects are measured from."""
+
+
+class Record:
+    """Of one run if `run_id` is given or the file holds no study. It reads data, and never a world's code."""
+
+    def __init__(self, path: Path, run_id: int | None) -> None:
+        self.path = path
+        self.study = study_facts(path) if is_study(path) else None
+        if self.study and run_id is None:
+            _require_ended(path, self.study, "study")
+            self.kind, self.design, self.scope = self.study["kind"], self.study["design"], "status = 'complete'"
+            run_id = self.rows(f"SELECT min(run_id) FROM runs WHERE {self.scope}").item()
+        else:
+            run_id = self.rows("SELECT min(run_id) FROM runs").item() if run_id is None else run_id
+            self.kind, self.design, self.scope = "run", {}, f"runs.run_id = {run_id or 0:d}"
+        self.run = run_facts(path, run_id or 0)
+        """The run's facts, or those of a study's first."""
+        _require_ended(path, self.run, f"run {run_id}" if self.study else "run")
+        self.facts = self.study if self.study and self.kind != "run" else self.run
+        try:
+            self.scenario = Scenario.read(self.facts["scenario"])
+            self.description = Description.model_validate(self.run["description"] or {})
+            self._panels = pydantic.TypeAdapter(list[Panel]).validate_python(self.run["figure"] or [])
+        except (InputError, pydantic.ValidationError):
+            raise InputError(f"{path} is damaged, or of a later socsim: its scenario cannot be read.") from None
+
+    def rows(self, sql: str, *parameters: Any) -> pl.DataFrame:
+        """Where the query joins `runs`, `scope` is the condition for those that the report is of."""
+        return query(self.path, sql, parameters)
+
+    def has(self, table: str) -> bool:
+        """Whether the file has it, with some rows."""
+        return table in tables_in(self.path) and not self.rows(f"SELECT 1 FROM {table} LIMIT 1").is_empty()
+
+    @cached_property
+    def runs(self) -> pl.DataFrame:
+        """Those that the report is of."""
+        sql = "SELECT run_id, coalesce(arm, policy) AS arm, seed, agents, steps FROM runs"
+        return self.rows(f"{sql} WHERE {self.scope} ORDER BY run_id")
+
+    @cached_property
+    def failed_runs(self) -> int:
+        """Those of the study that are in no result."""
+        return 0 if self.kind == "run" else self.rows("SELECT count(*) FROM runs WHERE status = 'failed'").item()
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        """Of a comparison or a run. The first is not set against any other."""
+        if self.kind != "compare":
+            return [Arm(self.runs["arm"][0], self.run["policy"], self.run["varied"] or {}, COLOURS[0])]
+        listed = sorted(self.design["arms"], key=lambda arm: arm["name"] != self.design["against"])
+        colours = [REFERENCE] * (len(listed) > 1) + [COLOURS[number % MOST_ARMS] for number in range(len(listed))]
+        pairs = zip(listed, colours, strict=False)
+        return [Arm(arm["name"], arm["policy"], arm["varied"], colour, arm["against"]) for arm, colour in pairs]
+
+    @cached_property
+    def has_one_reference(self) -> bool:
+        """Where keys are varied, each policy is set against the baseline of its own setting instead."""
+        return len({arm.against for arm in self.arms[1:]}) < 2
+
+    @property
+    def has_intervals(self) -> bool:
+        """Whether it is a comparison or a forecast on several seeds."""
+        return self.kind == "compare" and len(self.design["seeds"]) > 1
+
+    @property
+    def reference(self) -> str:
+        """What differences are from."""
+        return self.arms[0].name if self.has_one_reference else "the arm that each is set against"
+
+    def contrast(self, arm: Arm) -> str:
+        """An arm's name, with what it is set against where that does not go without saying."""
+        return arm.name if self.has_one_reference else f"{arm.name} (against {arm.against})"
+
+    @cached_property
+    def varied(self) -> dict[str, Any]:
+        """The keys that differ among the runs, each with its `values`, or its `low` and `high`."""
+        if self.kind == "calibrate":
+            return {factor["key"]: factor for factor in self.design["factors"]}
+        if self.kind != "compare":
+            return self.design.get("factors", {})
+        keys = dict.fromkeys(key for arm in self.arms for key in arm.varied)
+        values = {key: [arm.varied[key] for arm in self.arms if key in arm.varied] for key in keys}
+        return {key: {"values": list({repr(each): each for each in own}.values())} for key, own in values.items()}
+
+    @cached_property
+    def metrics(self) -> pl.DataFrame:
+        """In the world's order, with whether each is ever other than zero."""
+        return self.rows(
+            f"""SELECT metric, coalesce(bool_or(value != 0), false) AS moves FROM metrics JOIN runs USING (run_id)
+            WHERE {self.scope} AND stratum = 'all' GROUP BY metric ORDER BY min(metrics.rowid)"""
+        )
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        """The world's own figure."""
+        names = self.metrics["metric"].to_list()
+        return [own for panel in self._panels if (own := panel.among(names)).metrics]
+
+    def is_share(self, metric: str) -> bool:
+        """Known only where the world draws it as a percentage."""
+        return any(panel.percent and metric in panel.metrics for panel in self.panels)
+
+    @cached_property
+    def minds(self) -> pl.DataFrame:
+        """Each kind of mind that made a decision, with its model."""
+        sql = f"SELECT DISTINCT mind, model FROM decisions JOIN runs USING (run_id) WHERE {self.scope}"
+        return self.rows(f"{sql} ORDER BY ALL")
+
+    @cached_property
+    def models(self) -> pl.DataFrame:
+        """Each model that answered, with the number of different requests."""
+        return self.rows(
+            f"""SELECT model, revision, precision, count(DISTINCT key) AS requests
+            FROM answers JOIN runs USING (run_id) WHERE {self.scope} GROUP BY ALL ORDER BY ALL"""
+        )
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """As they were given at the time."""
+        return self.facts["warnings"] or []
+
+    def step_of(self, moment: Any) -> int:
+        """Of a step or a date in the scenario."""
+        return step_at(moment, self.scenario.calendar, ())
+
+    def when(self, step: int) -> str:
+        """Its date, or else its number."""
+        calendar = self.scenario.calendar
+        is_dated = calendar is not None and step <= self.scenario.steps
+        return day(calendar.date_of(step)) if calendar and is_dated else f"step {step:,}"
+
+    def time_axis(self, steps: Any) -> Axis:
+        """For some steps."""
+        return time_axis(int(min(steps, default=0)), int(max(steps, default=0)), self.scenario.calendar)
+
+
+def _require_ended(path: Path, facts: Mapping[str, Any], what: str) -> None:
+    if facts["status"] not in ENDED:
+        raise InputError(
+            f"{path}: {what if what[-1].isdigit() else f'the {what}'} is not finished (its status is "
+            f"'{facts['status']}'), so there is nothing to report yet. Carry it on with `socsim resume`."
+        )

@@ -1,0 +1,89 @@
+"""What people chose, in each arm and over time."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from socsim.report.blocks import Block, Figure, Name, Part, Section, Table, Text
+from socsim.report.charts import Chart, Course, axis_for
+from socsim.report.outcomes import capitalised, in_words
+from socsim.report.record import MOST_ARMS, Arm, Record
+from socsim.report.sections.prompts import prompts
+from socsim.report.wording import amount, left_out, listed
+
+MOST_DECISIONS, MOST_OPTIONS, MOST_OPTIONS_DRAWN = 4, 6, 4
+MINDS = {
+    "rule": "by the world's own rule",
+    "archetype": "by a language model, which gave probabilities for each kind of person in each situation",
+    "generative": "by a language model that played individuals with their own memories",
+}
+
+
+def behaviour(record: Record) -> Section:
+    """All runs of an arm are taken together."""
+    arms = record.arms[: MOST_ARMS + 1]
+    title = "How behaviour shifted" if len(arms) > 1 else "What people chose"
+    counts = record.rows(
+        f"""SELECT coalesce(arm, policy) AS arm, decision, option, step, sum(chosen) AS chosen
+        FROM decisions JOIN runs USING (run_id) WHERE {record.scope} AND coalesce(arm, policy) IN (SELECT unnest(?))
+        GROUP BY ALL ORDER BY min(decisions.rowid)""",
+        [arm.name for arm in arms],
+    )
+    if counts.is_empty():
+        return Section(title, [Text("Nobody was asked to decide anything. The results follow from the rules alone.")])
+    decisions = counts.partition_by("decision", maintain_order=True)
+    shown = decisions[:MOST_DECISIONS]
+    blocks: list[Block] = [_who_answered(record), _over_time(record, arms, shown)]
+    blocks.append(_overall(record, arms, shown, left_out(len(shown), len(decisions), "decisions", "decisions")))
+    return Section(title, [*blocks, *prompts(record, arms)], is_exploratory=len(arms) > 1)
+
+
+def _who_answered(record: Record) -> Text:
+    kinds = [kind for kind in MINDS if kind in record.minds["mind"]]
+    sentence = f"Choices were made {'; and '.join(MINDS[kind] for kind in kinds)}."
+    return Text(sentence + " No language model made any, so there are no prompts to show." * (kinds == ["rule"]))
+
+
+def _options(counts: pl.DataFrame, most: int) -> list[str]:
+    """The commonest, in the world's order."""
+    totals = counts.group_by("option", maintain_order=True).agg(pl.col("chosen").sum())
+    commonest = totals.sort("chosen", descending=True, maintain_order=True)["option"].head(most).to_list()
+    return [option for option in totals["option"] if option in commonest]
+
+
+def _shares(counts: pl.DataFrame, option: str, by: str) -> pl.DataFrame:
+    share = pl.col("chosen").filter(pl.col("option") == option).sum() / pl.col("chosen").sum()
+    return counts.group_by(by).agg(share=share).sort(by)
+
+
+def _over_time(record: Record, arms: Sequence[Arm], decisions: Sequence[pl.DataFrame]) -> Figure:
+    charts = []
+    for counts in decisions:
+        options = _options(counts, MOST_OPTIONS_DRAWN if len(decisions) < 3 else 2)
+        # Of two options, each is the other's mirror image.
+        for option in options[:1] if counts["option"].n_unique() == 2 else options:
+            courses = [
+                Course.of(_shares(counts.filter(arm=arm.name), option, "step"), "share", arm.colour, 100)
+                for arm in arms
+            ]
+            title = f"{capitalised(in_words(counts['decision'][0]))}: “{option}”"
+            charts.append(Chart(title, courses, record.time_axis(counts["step"]), axis_for(courses, "%")))
+    legend = [(arm.name, arm.colour, "line") for arm in arms] * (len(arms) > 1)
+    note = "Where lines coincide, only the last can be seen." * (len(arms) > 1)
+    return Figure("Choices over time", charts, legend, "Percentage of those who were asked in each step", note)
+
+
+def _overall(record: Record, arms: Sequence[Arm], decisions: Sequence[pl.DataFrame], note: str) -> Table:
+    parts, cut = [], []
+    for counts in decisions:
+        name, rows = counts["decision"][0], []
+        for option in _options(counts, MOST_OPTIONS):
+            shares = dict(_shares(counts, option, "arm").iter_rows())
+            rows.append([option, *(amount(shares.get(arm.name), True, 1) for arm in arms)])
+        asked = record.description.decisions.get(name)
+        parts.append(Part(rows, [capitalised(in_words(name)), *([": ", Name(asked.question)] if asked else [])]))
+        cut += [in_words(name)] * (counts["option"].n_unique() > MOST_OPTIONS)
+    note += f"Only the {MOST_OPTIONS} commonest options are shown for {listed(cut)}." * bool(cut)
+    columns = ["Option", *([arm.name for arm in arms] if len(arms) > 1 else ["Share"])]
+    subtitle = "Percentage of all the times that someone was asked"
+    return Table("Choices over the whole period", columns, "t" + "n" * len(arms), parts, subtitle, note)

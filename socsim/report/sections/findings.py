@@ -1,0 +1,83 @@
+"""A comparison's main points, as sentences that are computed from its numbers and never judge them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from socsim.report.blocks import Block, Card, Name, Points, Section, Strong, Text
+from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, leading
+from socsim.report.policies import arm_in_words
+from socsim.report.record import MOST_ARMS, Arm, Record
+from socsim.report.wording import Estimate, joined, left_out
+
+
+def findings(record: Record) -> Section:
+    """A card for each arm."""
+    rows = record.rows("FROM effects WHERE stratum = 'all' ORDER BY rowid")
+    (against, *arms), shown, seeds = record.arms, leading(record), len(record.design["seeds"])
+    lead = ["Each arm is set against ", Name(against.name) if record.has_one_reference else "another"]
+    lead.append(", with the same simulated people and the same luck")
+    blocks: list[Block] = []
+    if seeds > 1:
+        lead.append(f", on {seeds:,} seeds. These are results of a model. Their intervals allow for chance")
+        lead.append(" and for the spread of good fits" * (record.design["ensemble"] > 1))
+        blocks.append(Text([*lead, ", and not for the model's being wrong."]))
+    else:
+        blocks.append(Text([*lead, ". These are results of a model."]))
+        blocks.append(
+            Text("Only one seed was run, so there are no intervals, and any difference may be chance.", "warning")
+        )
+    blocks += [UNDECLARED] * (not record.scenario.outcomes)
+    if failed := record.failed_runs:
+        told = "Each effect uses only the seeds on which both its arms finished, which may not be typical."
+        blocks.append(Text(f"{failed:,} of {failed + record.runs.height:,} runs failed. {told}", "warning"))
+    if own := arm_in_words(record, against):
+        blocks.append(Text([Strong(f"In {against.name}: "), *joined(own, " ")]))
+    blocks += [_card(record, arm, shown, rows.filter(policy=arm.name)) for arm in arms[:MOST_ARMS]]
+    cut = left_out(MOST_ARMS, len(arms), "arms", "effects")
+    cut += left_out(len(shown), len(record.scenario.outcomes), "outcomes", "effects")
+    return Section("Main points", [*blocks, definitions(shown), Text(cut, "note")])
+
+
+def _card(record: Record, arm: Arm, shown: list[Quantity], rows: pl.DataFrame) -> Card:
+    by_name, seeds = {row["metric"]: row for row in rows.iter_rows(named=True)}, len(record.design["seeds"])
+    sentences = [sentence(each, by_name.get(each.name), seeds) for each in shown]
+    what = joined(arm_in_words(record, arm), " ") or ["It adds nothing to the timeline."]
+    lead = ("Had we done this, then compared with ", Name(arm.against), ":")
+    return Card(arm.name, [Text(what, "what"), Text(lead, "lead"), Points(sentences)], arm.colour)
+
+
+def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> list[str]:
+    """For a row of `effects`, in a study of so many seeds."""
+    name = capitalised(outcome.label)
+    if row and row["unbounded"]:
+        why = ": the effect that it is divided by cannot be told from zero, so no figure can be relied on."
+        return [f"{name} is ", Strong("unbounded"), why]
+    if row is None or (effect := Estimate.of(row, outcome.scale)) is None:
+        return [f"{name} could not be worked out: no seed gave a value in both arms."]
+    fewer = f" This rests on {row['seeds']:,} of the {seeds:,} seeds." * (row["seeds"] < seeds)
+    if outcome.metric is None:
+        value = f"{effect.written(signed=False)} {outcome.unit}".strip()
+        return [f"{name} would have been ", Strong(value), f"{_interval(effect, signed=False)}.{fewer}"]
+    before, after = (outcome.level(row[column], effect) for column in ("level_against", "level"))
+    if effect.is_zero:
+        return [f"{name} would have been ", Strong("exactly the same"), f", at {after}.{fewer}"]
+    if effect.spans_zero:
+        estimate = f"{_with_unit(outcome, effect.written())}{_interval(effect, signed=True)}"
+        told = f": the estimate is {estimate}, from {before} to {after}, and the interval includes zero.{fewer}"
+        return [f"{name} shows ", Strong("no clear difference"), told]
+    size, direction = effect.size(), "higher" if effect.value > 0 else "lower"
+    change = Strong(f"{direction} by {_with_unit(outcome, size.written(signed=False))}")
+    return [f"{name} would have been ", change, f"{_interval(size, signed=False)}, from {before} to {after}.{fewer}"]
+
+
+def _interval(effect: Estimate, *, signed: bool) -> str:
+    if effect.ends and effect.low == effect.high:
+        return " (the same on every seed)"
+    return f" (95% interval {effect.interval(signed=signed)})" if effect.ends else ""
+
+
+def _with_unit(outcome: Quantity, figure: str) -> str:
+    unit = "percentage point" if outcome.is_share and figure == "1" else outcome.unit_of_effects
+    return f"{figure} {unit}".strip()

@@ -1,0 +1,138 @@
+"""The results of one arm alone: a single run, or a forecast over several seeds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from socsim.analysis.plots import Panel
+from socsim.report import groupings as subgroups
+from socsim.report.axes import value_axis
+from socsim.report.blocks import Aside, Block, Card, Dot, Figure, Part, Points, Section, Strong, Table, Text, Words
+from socsim.report.charts import COLOURS, Chart, Course, axis_for
+from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, in_words, leading, quantities
+from socsim.report.policies import arm_in_words, change_steps
+from socsim.report.record import Record
+from socsim.report.wording import left_out, number
+from socsim.studies.outcomes import outcome_values
+
+MOST_CHARTS, MOST_COLUMNS, MOST_ROWS = 8, 4, 30
+
+
+def levels(record: Record) -> list[Section]:
+    """The main points, the course over time and the subgroups."""
+    values = outcome_values(record.path, record.runs["run_id"].to_list()).drop_nulls("value")
+    shown, arm = leading(record), record.arms[0]
+    overall = values.filter(stratum="all")
+    points = [_sentence(each, overall.filter(outcome=each.name)["value"].to_numpy(), record) for each in shown]
+    if record.runs.height == 1:
+        lead = "These figures are from one run, so they have no intervals. Another seed would give others."
+    else:
+        lead = f"These figures are means over {record.runs.height:,} runs, each with its own luck."
+    told = [Text(words) for words in arm_in_words(record, arm)]
+    main: list[Block] = [Text(lead), *[UNDECLARED] * (not record.scenario.outcomes and bool(shown))]
+    main += [Card(arm.name, [*told, Points(points or ["The world measures nothing."])], arm.colour), definitions(shown)]
+    main.append(Text(left_out(len(shown), len(record.scenario.outcomes), "outcomes", ""), "note"))
+    sections = [Section("Main points", main)]
+    if shown:
+        sections.append(Section("Over time", [_over_time(record), _all(record, overall)]))
+    if found := subgroups.groupings(record):
+        sections.append(Section("By subgroup", [_by_group(record, shown, values, found)], is_exploratory=True))
+    return sections
+
+
+def _sentence(outcome: Quantity, values: np.ndarray, record: Record) -> list[str]:
+    name = capitalised(outcome.label)
+    if not len(values):
+        return [f"{name} was undefined."]
+    words = [f"{name} {'came to' if outcome.meaning else 'ended at'} ", Strong(outcome.with_unit(values.mean()))]
+    if len(values) > 1:
+        is_constant = values.min() == values.max()
+        spread = f" on average, and ranged from {outcome.level(values.min())} to {outcome.level(values.max())}"
+        words.append(" in every run" if is_constant else spread)
+    missing = record.runs.height - len(values)
+    return [*words, "." + f" It was undefined in {missing:,} of the runs." * bool(missing)]
+
+
+def _panels(record: Record) -> list[Panel]:
+    """The metrics of the declared outcomes, then the world's own figure, less what is zero throughout."""
+    moving = record.metrics.filter("moves")["metric"].to_list() or record.metrics["metric"].to_list()
+    own = [replace(panel, metrics=tuple(name for name in panel.metrics if name in moving)) for panel in record.panels]
+    drawn = {name for panel in own for name in panel.metrics}
+    wanted = [each.metric for each in record.scenario.outcomes.values() if each.metric] + moving * (not drawn)
+    alone = [
+        Panel(in_words(name), (name,), record.is_share(name)) for name in dict.fromkeys(wanted) if name not in drawn
+    ]
+    return [panel for panel in (*alone, *own) if panel.metrics]
+
+
+def _over_time(record: Record) -> Figure:
+    charts, panels, marks = [], _panels(record), change_steps(record, record.arms[0])
+    if record.kind == "run":
+        sql = f"SELECT step, value AS mean FROM metrics JOIN runs USING (run_id) WHERE {record.scope} AND"
+    else:
+        sql = "SELECT step, mean, low, high FROM levels WHERE"
+    for panel in panels[:MOST_CHARTS]:
+        names = panel.metrics[: len(COLOURS)]
+        rows = [record.rows(f"{sql} metric = ? AND stratum = 'all' ORDER BY step", name) for name in names]
+        scale, suffix = (100, "%") if panel.percent else (1, "")
+        courses = [Course.of(own, "mean", colour, scale) for own, colour in zip(rows, COLOURS, strict=False)]
+        legend = [(in_words(name), colour, "line") for name, colour in zip(names, COLOURS, strict=False)]
+        title = capitalised(panel.title) + f" (the first {len(names)})" * (len(names) < len(panel.metrics))
+        axes = record.time_axis(pl.concat(rows)["step"]), axis_for(courses, suffix)
+        charts.append(Chart(title, courses, *axes, marks, legend=legend * (len(legend) > 1)))
+    subtitle = "Mean over the runs, with the band in which 95% of runs fall" * (record.runs.height > 1)
+    note = "Dotted upright lines mark changes by the timeline or the policy. " * bool(marks)
+    return Figure("The course of events", charts, (), subtitle, note + left_out(len(charts), len(panels), "charts", ""))
+
+
+def _all(record: Record, overall: pl.DataFrame) -> Table:
+    every, rows = quantities(record), []
+    for each in every[:MOST_ROWS]:
+        values = overall.filter(outcome=each.name)["value"].to_numpy()
+        figures = [values.mean(), values.min(), values.max()] if len(values) else [None] * 3
+        rows.append([capitalised(each.label), *map(each.level, figures[: 1 if record.runs.height == 1 else 3])])
+    title, first = ("Declared outcomes", "Outcome") if record.scenario.outcomes else ("Last values", "Metric")
+    columns = [first, *(["Value"] if record.runs.height == 1 else ["Mean", "Lowest run", "Highest run"])]
+    note = left_out(len(rows), len(every), f"{first.lower()}s", "metrics")
+    return Table(title, columns, "t" + "n" * (len(columns) - 1), [Part(rows)], note=note)
+
+
+def _by_group(
+    record: Record, shown: Sequence[Quantity], values: pl.DataFrame, found: Sequence[subgroups.Grouping]
+) -> Table | Text:
+    divided = set(values.filter(pl.col("stratum") != "all")["outcome"])
+    if not (shown := [each for each in shown if each.name in divided][:MOST_COLUMNS]):
+        return Text("These outcomes are measured only for everyone together.")
+    counts = subgroups.counts_among(record, found)
+    titles, cells = zip(*(_column(each, values, found, each.metric in counts) for each in shown), strict=True)
+    parts = [
+        Part(
+            [[group.label, group.size(), *(own[group.stratum] for own in cells)] for group in each.groups], each.heading
+        )
+        for each in found
+    ]
+    layout, note = "tn" + "c" * len(shown), subgroups.notes_on(record, found)
+    return Table("Outcomes in each subgroup", ["Group", "People", *titles], layout, parts, note=note)
+
+
+def _column(
+    outcome: Quantity, values: pl.DataFrame, found: Sequence[subgroups.Grouping], is_count: bool
+) -> tuple[str, dict[str, Dot | Words]]:
+    """Counts are also given per head, so that a large group does not stand out for its size alone."""
+    rows = values.filter(outcome=outcome.name).group_by("stratum").agg("value")
+    means = {stratum: float(np.mean(own)) for stratum, own in rows.iter_rows()}
+    groups = [(group, each.is_fixed) for each in found for group in each.groups]
+    cells: dict[str, Dot | Words] = {group.stratum: outcome.level(means.get(group.stratum)) for group, _ in groups}
+    drawn = [
+        group for group, is_fixed in groups if group.stratum in means and (is_fixed and group.people or not is_count)
+    ]
+    rates = {group.stratum: means[group.stratum] / (group.people if is_count else 1) for group in drawn}
+    axis, heads = value_axis(rates.values()), subgroups.heads_for(list(rates.values()))
+    for stratum, rate in rates.items():
+        caption = (number(heads * rate), Aside(f"{number(means[stratum])} in all")) if is_count else None
+        cells[stratum] = Dot(axis, rate, caption=caption or outcome.level(rate), is_bar=True)
+    if is_count:
+        cells |= {group.stratum: f"{cells[group.stratum]} in all" for group, is_fixed in groups if not is_fixed}
+    return capitalised(outcome.label) + f", {subgroups.per(heads)}" * is_count, cells

@@ -1,0 +1,159 @@
+"""The prompts behind people's choices, exactly as the model got them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import takewhile, zip_longest
+from typing import Any
+
+import polars as pl
+
+from socsim.report.blocks import Block, Card, Facts, Heading, Marked, Name, Pair, Quotation, Text, Verbatim
+from socsim.report.outcomes import capitalised, in_words
+from socsim.report.record import Arm, Record
+from socsim.report.wording import amount
+
+MOST_PAIRS, MOST_OPTIONS = 4, 6
+MOST_LETTERS = 1_400
+COMMONEST_CELLS = 30
+LEAST_SHIFT = 0.0005
+Cell = Mapping[str, Any]
+
+
+def prompts(record: Record, arms: Sequence[Arm]) -> list[Block]:
+    """A prompt always gets the same answer, so what a policy changes is how many people meet it."""
+    cells = record.rows(
+        f"""SELECT coalesce(arm, policy) AS arm, decision, cell, answer_keys[1] AS key, sum(chosen) AS people
+        FROM decisions JOIN runs USING (run_id) WHERE {record.scope} AND mind = 'archetype' AND len(answer_keys) > 0
+        AND coalesce(arm, policy) IN (SELECT unnest(?)) GROUP BY ALL ORDER BY ALL""",
+        [arm.name for arm in arms],
+    ).with_columns(share=pl.col("people") / pl.col("people").sum().over("arm", "decision"))
+    blocks: list[Block] = []
+    if not cells.is_empty():
+        blocks = (_shifts(record, arms, cells) if len(arms) > 1 else []) or _contrasts(record, cells, arms[0])
+        note = "Highlighted words differ. Probabilities average over every order in which the options were put."
+        blocks.append(Text(f"{note} All prompts are in the file's table “answers”.", "note"))
+    return [*blocks, *_individual(record, arms[-1])]
+
+
+def _shifts(record: Record, arms: Sequence[Arm], cells: pl.DataFrame) -> list[Block]:
+    named = {arm.name: arm for arm in arms}
+    by_arm = [_pairs(record, arm, named[arm.against], cells) for arm in arms if arm.against in named]
+    pairs = [pair for in_turn in zip_longest(*by_arm) for pair in in_turn if pair][: max(sum(map(bool, by_arm)), 2)]
+    blocks = [block for pair in pairs[:MOST_PAIRS] for block in pair]
+    return [Heading("The prompts that more people met"), *blocks] if blocks else []
+
+
+def _pairs(record: Record, arm: Arm, against: Arm, cells: pl.DataFrame) -> list[list[Block]]:
+    """For each decision, the cell that grew most and the likest of those that shrank. The largest shift is first."""
+    ours, theirs = (cells.filter(arm=each.name).drop("arm", "people") for each in (arm, against))
+    both = ours.join(theirs, ["decision", "cell", "key"], how="full", coalesce=True, suffix="_before").fill_null(0)
+    both = both.with_columns(shift=pl.col("share") - pl.col("share_before"))
+    pairs: list[list[Block]] = []
+    for own in both.sort(-pl.col("shift"), "decision", "cell", "key").partition_by("decision", maintain_order=True):
+        grown, shrunk = own.row(0, named=True), own.filter(pl.col("shift") < 0).to_dicts()
+        if grown["shift"] < LEAST_SHIFT or not shrunk:
+            continue
+        likest = min(shrunk, key=lambda cell: (*_distance(cell["cell"], grown["cell"]), cell["shift"]))
+        titles = f"Commoner under {against.name}", f"Commoner under {arm.name}"
+        met = [
+            f"Met in {_percent(cell['share'])} of such decisions under {arm.name}, and "
+            f"{_percent(cell['share_before'])} under {against.name}."
+            for cell in (likest, grown)
+        ]
+        lead = (Name(arm.name), ", the decision ", Name(in_words(grown["decision"])))
+        told = ": the prompt whose use grew most, beside the most similar one whose use fell."
+        cards = _cards(record, (likest, grown), titles, met, (against.colour, arm.colour))
+        pairs.append([Text(("Under ", *lead, told)), Pair(cards)])
+    return pairs
+
+
+def _distance(cell: str, other: str) -> tuple[int, int]:
+    """The parts of their labels that differ. The persona comes first, so later differences count as smaller."""
+    ours, theirs = cell.split("; "), other.split("; ")
+    alike_at_first = takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))
+    return max(len(set(ours) - set(theirs)), len(set(theirs) - set(ours))), -len(list(alike_at_first))
+
+
+def _contrasts(record: Record, cells: pl.DataFrame, arm: Arm) -> list[Block]:
+    """Among the common cells of each decision, those least and most likely to take its first option."""
+    blocks: list[Block] = [Heading("What the model was asked")]
+    for own in cells.sort(-pl.col("share"), "key").partition_by("decision", maintain_order=True)[:2]:
+        common = own.unique("key", maintain_order=True).head(COMMONEST_CELLS).to_dicts()
+        chances = {cell["key"]: _chances(record, cell["key"]) for cell in common}
+        option = chances[common[0]["key"]][0][0]
+        common.sort(key=lambda cell: dict(chances[cell["key"]]).get(option, 0))
+        ends = [common[0], common[-1]][: len(common)]
+        titles = [f"{word} likely to “{option}”" for word in ("Least", "Most")] if len(ends) > 1 else ["The one prompt"]
+        met = [f"Met in {_percent(cell['share'])} of such decisions." for cell in ends]
+        blocks.append(Text(("Among the commonest prompts for the decision ", Name(in_words(own["decision"][0])), ":")))
+        blocks.append(Pair(_cards(record, ends, titles, met, (arm.colour, arm.colour))))
+    return blocks
+
+
+def _cards(
+    record: Record, cells: Sequence[Cell], titles: Sequence[str], notes: Sequence[str], colours: Sequence[str]
+) -> list[Card]:
+    texts = [_answer(record, cell["key"])[0] for cell in cells]
+    return [
+        Card(title, [Quotation(_marked(text, other)), _answered(record, cell["key"]), Text(note, "note")], colour)
+        for cell, title, text, other, note, colour in zip(
+            cells, titles, texts, texts[::-1], notes, colours, strict=False
+        )
+    ]
+
+
+def _individual(record: Record, arm: Arm) -> list[Block]:
+    """Each has prompts of their own, so none can be said to have moved most."""
+    last = record.rows(
+        f"""SELECT decision, cell, step, answer_keys[1] AS key FROM decisions JOIN runs USING (run_id)
+        WHERE {record.scope} AND coalesce(arm, policy) = ? AND mind = 'generative' AND len(answer_keys) > 0
+        ORDER BY run_id, step DESC, decisions.rowid LIMIT 1""",
+        arm.name,
+    )
+    blocks: list[Block] = []
+    for decision, cell, step, key in last.iter_rows():
+        prompt, reply = _answer(record, key)
+        said: list[Block] = [Text("The model wrote:"), Quotation(Verbatim(reply[:MOST_LETTERS]))] if reply else []
+        title = f"{capitalised(in_words(decision))}: person {cell.partition('=')[2]}, {record.when(step)}"
+        blocks += [
+            Heading("What an individual was asked"),
+            Text(
+                (
+                    "Each individual has prompts of their own. This is the first in the last step of ",
+                    Name(arm.name),
+                    ".",
+                )
+            ),
+            Card(title, [Quotation(Verbatim(prompt)), *(said or [_answered(record, key)])], arm.colour),
+        ]
+    return blocks
+
+
+def _answer(record: Record, key: str) -> tuple[str, str]:
+    """A long prompt keeps its end, where the person and the question are."""
+    found = record.rows("SELECT prompt, reply FROM answers WHERE key = ? ORDER BY run_id LIMIT 1", key).fill_null("")
+    prompt, reply = found.row(0) if found.height else ("(not in the file)", "")
+    cut = len(prompt) - MOST_LETTERS
+    return (f"[{cut:,} characters left out] …{prompt[cut:]}" if cut > 100 else prompt), reply
+
+
+def _chances(record: Record, key: str) -> list[tuple[str, float]]:
+    sql = "SELECT option, arg_min(probability, rowid) FROM decisions WHERE answer_keys[1] = ? GROUP BY option"
+    return record.rows(f"{sql} ORDER BY min(rowid)", key).fill_null(0).rows()
+
+
+def _answered(record: Record, key: str) -> Facts:
+    chances = _chances(record, key)
+    likeliest = sorted(chances, key=lambda pair: -pair[1])[:MOST_OPTIONS]
+    return Facts([(option, _percent(chance)) for option, chance in chances if (option, chance) in likeliest])
+
+
+def _marked(text: str, other: str) -> list[str]:
+    ours, theirs = (re.findall(r"\S+|\s+", each) for each in (text, other))
+    changes = SequenceMatcher(str.isspace, ours, theirs, autojunk=False).get_opcodes()
+    return [(Verbatim if kind == "equal" else Marked)("".join(ours[a:b])) for kind, a, b, _, _ in changes if b > a]
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.0005 else amount(share, True, 1 if share else 0)
