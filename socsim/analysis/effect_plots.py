@@ -30,12 +30,10 @@ def draw_bands(canvas: Canvas, panels: Sequence[pl.DataFrame], estimate: str, ar
     return axes[0] if len(panels) == 1 else axes[: len(panels)]
 
 
-def draw_subgroups(canvas: Canvas, panels: Sequence[pl.DataFrame]) -> Any:
+def draw_subgroups(canvas: Canvas, panels: Sequence[pl.DataFrame], arms: Sequence[str]) -> Any:
     """Each panel is one outcome's rows of `effects`."""
     everything = pl.concat(panels)
     strata = everything["stratum"].unique(maintain_order=True).to_list()
-    # The references come first, so that an arm has the colour that it has in the other figures.
-    arms = pl.concat([everything["against"].head(1), everything["policy"]]).unique(maintain_order=True).to_list()
     across = min(len(panels), 3)
     down, styles, shown = math.ceil(len(panels) / across), _styles(arms), strata[:MOST_STRATA]
     height = 1.2 + len(shown) * (0.14 + 0.09 * len(styles))

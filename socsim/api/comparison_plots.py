@@ -20,19 +20,18 @@ def plot_comparison(study: "Comparison", wanted: list[str], kind: str | None, st
     """By default the figure has the declared outcomes, or else the first metrics that move."""
     facts = study._facts()
     design, declared = facts["design"], facts["scenario"].get("outcomes") or {}
-    is_forecast = len(design["arms"]) == 1
+    arms, seeds = [arm["name"] for arm in design["arms"]], len(design["seeds"])
+    is_forecast = len(arms) == 1
     if (kind := kind or KINDS[is_forecast]) not in KINDS:
         raise InputError(f"there is no kind of plot '{kind}'. {suggest(kind, KINDS)}")
     if is_forecast and kind != "levels":
         raise InputError("this study has one arm, and so no effects. Give kind='levels'.")
-    seeds = len(design["seeds"])
-    canvas = Canvas(
-        f"{facts['name']}: {kind if kind != 'subgroups' else 'effects'} from {seeds:,} seed{'s' * (seeds > 1)}", axes
-    )
+    shown = "levels" if kind == "levels" else "effects"
+    canvas = Canvas(f"{facts['name']}: {shown} from {seeds:,} seed{'s' * (seeds > 1)}", axes)
     if kind == "subgroups":
         if stratum is not None:
             raise InputError("`stratum` is for kind='effects' or 'levels'. This kind shows every subgroup.")
-        return draw_subgroups(canvas, _chosen(study.effects, "effect", wanted, list(declared), axes))
+        return draw_subgroups(canvas, _chosen(study.effects, "effect", wanted, list(declared), axes), arms)
     rows, estimate = (study.levels, "mean") if kind == "levels" else (study.step_effects, "effect")
     if (stratum := stratum or "all") not in (strata := rows["stratum"].unique(maintain_order=True).to_list()):
         raise InputError(f"this comparison has no stratum '{stratum}'. {suggest(stratum, strata)}")
@@ -40,7 +39,6 @@ def plot_comparison(study: "Comparison", wanted: list[str], kind: str | None, st
     behind = {name: outcome["metric"] for name, outcome in declared.items() if outcome["metric"]}
     measured = set(rows["metric"])
     wanted = [name if name in measured else behind.get(name, name) for name in wanted]
-    arms = [arm["name"] for arm in design["arms"]]
     return draw_bands(canvas, _chosen(rows, estimate, wanted, list(behind.values()), axes), estimate, arms)
 
 

@@ -14,6 +14,8 @@ def test_the_tutorial_can_be_followed_word_for_word():
     assert "2,348 rows" in printed[0] and "`poor` skips" in printed[0]
     paid = socsim.open("grant.duckdb").state_at(12).filter(poor=True, choice="yes").height * 3000
     assert series(socsim.open("grant.duckdb"), "paid")[-1] == paid > 0
+    assert socsim.open("policies.duckdb").outcomes.filter(run_id=6, outcome="cost", stratum="all")["value"][0] == paid
+    assert "unbounded" in printed[4] and Path("heat-pumps.html").is_file()  # The rule pays no heed to a grant.
     assert Path("heat-pumps.png").is_file() and Path("friends.png").is_file()
 
     friends = nx.read_edgelist("facebook_combined.txt", nodetype=int)

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md word for word in the present folder. Flags are added to each `socsim run` of the study."""
+"""Follows docs/tutorial.md word for word in the present folder. Flags are added wherever the study is run."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ def follow(data, *flags):
             Path(re.findall(r"Save this as `(.+?)`", text[: block.start()])[-1]).write_text(block[2], encoding="utf-8")
         commands = [["-c", block[2]]] if block[1] == "python" else []
         for line in block[2].splitlines() if block[1] == "sh" else ():
-            commands.append(["-m", *line.split(), *(flags if "run heat-pumps" in line else ())])
+            commands.append(["-m", *line.split(), *(flags if re.search("(run|compare) heat-pumps", line) else ())])
         for words in commands:
             done = subprocess.run([sys.executable, *words], capture_output=True, encoding="utf-8", check=False)
             assert done.returncode == 0, done.stderr
