@@ -5,11 +5,11 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from socsim.api.checking import StandIns
 from socsim.api.commands import command_for
 from socsim.api.conducting import StudyOptions, start_study
 from socsim.api.display.calibrations import sections_of
 from socsim.api.display.page import Section
+from socsim.api.rehearsing import StandIns
 from socsim.api.studies import Study
 from socsim.engine.calendar import Calendar
 from socsim.errors import InputError

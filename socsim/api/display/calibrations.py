@@ -39,7 +39,7 @@ def _values(design: Mapping[str, Any], fits: pl.DataFrame, best: pl.DataFrame) -
         f"The ensemble has {fits['fit'].n_unique()} good fits, chosen to be far apart. Their range is no interval.",
     ]
     return Section(
-        "Fitted values", sentences, ["key", "before", "best", "good fits", "bounds"], rows, is_always_open=True
+        "Fitted values", sentences, ["key", "before", "best", "ensemble", "bounds"], rows, is_always_open=True
     )
 
 

@@ -50,9 +50,10 @@ def _reach(scenario: Scenario, name: str) -> tuple[int, int]:
     event, end = scenario.timeline[name], scenario.steps + 1
     start = _start(scenario, event)
     later = [each for each in scenario.timeline.values() if _start(scenario, each) > start]
-    lasting = [each for each in later if each.until is None and each.where is None]
-    replaced = [min((_start(scenario, each) for each in lasting if key in each.set), default=end) for key in event.set]
-    return start, min(max(replaced, default=end) + 1, _stop(scenario, event) or end, end)
+    lasting = [each for each in later if {each.until, each.when, each.stop_when, each.where, each.share} == {None}]
+    names = [*event.set, *event.follow]
+    replaced = [min((_start(scenario, each) for each in lasting if own in each.set), default=end) for own in names]
+    return start, min(max(replaced) + 1, _stop(scenario, event) or end, end)
 
 
 def _fitted_changes(scenario: Scenario) -> Iterator[tuple[str, str, int]]:
@@ -60,7 +61,7 @@ def _fitted_changes(scenario: Scenario) -> Iterator[tuple[str, str, int]]:
     for key, bounds in scenario.calibration.fit.items() if scenario.calibration else ():
         block, *parts = key.split(".")
         owners = [(fitted_event(parts[0], moment), parts[0]) for moment in bounds.at]
-        if block == "timeline" and len(parts) > 2 and parts[1] == "set":
+        if block == "timeline" and len(parts) > 2 and parts[1] in ("set", "follow"):
             owners = [(parts[0], parts[2])]
         for owner, name in owners:
             if event := scenario.timeline.get(owner):

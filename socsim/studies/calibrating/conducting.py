@@ -7,7 +7,7 @@ from socsim.errors import SocsimError
 from socsim.studies.calibrating import doubts, results
 from socsim.studies.calibrating.designing import block_of
 from socsim.studies.calibrating.searching import far_apart, search, widen, within
-from socsim.studies.calibrating.targets import loss_of
+from socsim.studies.calibrating.targets import loss_of, misses_of
 from socsim.studies.calibrating.trying import Candidate, Tryouts
 from socsim.studies.laboratory import Laboratory
 
@@ -43,7 +43,7 @@ def conduct(laboratory: Laboratory) -> None:
         *doubts.about_search(searched, good, limit),
         *doubts.about_refusals(tryouts.refusals, len(tryouts.candidates)),
         *doubts.about_values(tryouts.space, good),
-        *doubts.about_size(design, members[0].loss, loss_of(tryouts.targets, confirmed), limit),
+        *doubts.about_size(design, members[0].loss, loss_of(misses_of(tryouts.targets, confirmed)), limit),
         *doubts.about_forecasts(errors, design["confirm_agents"]),
     ]:
         laboratory.warn(warning)
@@ -56,7 +56,7 @@ def _limit(tryouts: Tryouts) -> float:
     """
     best = _best(tryouts)
     arms = {f"luck {group}": (best.values, tryouts.seeds(group)) for group in range(1, LUCK_TRIES + 1)}
-    by_luck = sorted(filter(math.isfinite, tryouts.losses(arms)))
+    by_luck = sorted(filter(math.isfinite, map(loss_of, tryouts.misses(arms))))
     return max([(1 + LEAST_TOLERANCE) * best.loss, *by_luck[:-1]])
 
 

@@ -71,8 +71,8 @@ def _events(plan: Plan, name: str, bounds: Range) -> dict[str, Any]:
     if type(plan.params).is_marked(name, "fixed"):
         raise InputError(f"'{name}' shapes the starting state, so it cannot change over time. Remove `at`.", place)
     for event, own in scenario.timeline.items():
-        is_later = step_at(own.at, scenario.calendar, place) >= steps[0]
-        if name in own.set and is_later and not event.startswith(fitted_event(name, "")):
+        is_later = own.when is not None or step_at(own.at, scenario.calendar, place) >= steps[0]
+        if name in (*own.set, *own.follow) and is_later and not event.startswith(fitted_event(name, "")):
             advice = f"Fit that value instead, as timeline.{event}.set.{name}, or take it out of the event."
             raise InputError(f"the event '{event}' sets {name} too, and would undo a fitted value. {advice}", place)
     events = {}

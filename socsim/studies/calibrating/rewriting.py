@@ -1,6 +1,7 @@
 """Changes a scenario's text so that it says something else, and leaves the rest as its author wrote it."""
 
 import io
+import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,6 +17,10 @@ from socsim.inputs.yaml_text import read_yaml
 from socsim.scenario.source import Source
 
 LINE_WIDTH = 120
+LONGEST_INLINE_TEXT = 60
+LAST = ("calibration", "ensemble")
+"""Long blocks, which would hide the fitted values."""
+SPACE_AT_A_BREAK = re.compile(r"(?<=[,:]) $", re.MULTILINE)
 ABSENT = object()
 
 
@@ -25,7 +30,9 @@ def rewritten(text: str, keys: Mapping[str, Any]) -> str:
     wanted = _beyond_base(before, keys) if "extends" in before else dict(keys)
     with suppress(YAMLError, InputError, LookupError, TypeError, ValueError), warnings.catch_warnings(action="ignore"):
         document = _edited(_yaml().load(text), before, wanted)
-        if read_yaml(edited := _dumped(document), "the scenario").value == wanted:
+        for name in filter(document.__contains__, LAST):
+            document.move_to_end(name)
+        if read_yaml(edited := SPACE_AT_A_BREAK.sub("", _dumped(document)), "the scenario").value == wanted:
             return edited
     return _dumped(_styled(wanted))
 
@@ -67,14 +74,15 @@ def _edited(node: Any, before: Any, wanted: Any) -> Any:
 
 
 def _styled(value: Any) -> Any:
-    """What holds only single values goes on one line."""
+    """What holds only short, single values goes on one line."""
     if isinstance(value, dict):
         node: Any = CommentedMap({key: _styled(inner) for key, inner in value.items()})
     elif isinstance(value, list):
         node = CommentedSeq(map(_styled, value))
     else:
         return value
-    if not any(isinstance(inner, dict | list) for inner in (value.values() if isinstance(value, dict) else value)):
+    inside = value.values() if isinstance(value, dict) else value
+    if not any(isinstance(each, dict | list) or len(str(each)) > LONGEST_INLINE_TEXT for each in inside):
         node.fa.set_flow_style()
     return node
 

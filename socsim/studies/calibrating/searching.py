@@ -16,6 +16,8 @@ FIRST_SPREAD = 0.25
 SETTLED_SPREAD = 0.005
 SMALLEST_GENERATION = 8
 LEAST_STEP = 0.01
+DAMPINGS = (0.1, 0.01)
+PROBED = (0.05, 0.95)
 
 
 def generation_size(values: int) -> int:
@@ -27,22 +29,43 @@ def search(judge: Judge, start: np.ndarray, budget: int, seed: int) -> int:
     """Try at most so many candidates, and return how many. A search that has settled starts again somewhere else."""
     size, spent, seeds = generation_size(len(start)), 1, itertools.count(seed)
     optimiser, extra = _sampler(start, FIRST_SPREAD, next(seeds), size=size), [start]
+    tried: list[Candidate] = []
     while spent + size <= budget:
-        positions = [optimiser.ask() for _ in range(size)]
-        losses = [candidate.loss for candidate in judge([*extra, *positions])[len(extra) :]]
-        optimiser.tell(list(zip(positions, losses, strict=True)))
+        aimed = _aimed(tried, len(start))
+        drawn = [optimiser.ask() for _ in range(size - len(aimed))]
+        tried += judge([*extra, *aimed, *drawn])
+        optimiser.tell([(own, each.loss) for own, each in zip([*aimed, *drawn], tried[-size:], strict=True)])
         spent, extra = spent + size, []
-        if np.std(positions, axis=0).max() < SETTLED_SPREAD:
+        if np.std(drawn, axis=0).max() < SETTLED_SPREAD:
             elsewhere = _sampler(np.full(len(start), 0.5), 2 * FIRST_SPREAD, next(seeds)).ask()
-            optimiser = _sampler(elsewhere, FIRST_SPREAD, next(seeds), size=size)
+            optimiser, tried = _sampler(elsewhere, FIRST_SPREAD, next(seeds), size=size), []
     return spent
+
+
+def _aimed(tried: Sequence[Candidate], values: int) -> list[np.ndarray]:
+    """Damped Gauss-Newton steps, with slopes regressed on the best candidates so far.
+
+    CMA-ES sees only the order of losses. Each run also says where it misses, and using that saves most of the runs.
+    """
+    best = sorted((each for each in tried if math.isfinite(each.loss)), key=attrgetter("loss"))[: 3 * values + 2]
+    if len(best) < 2 * values + 2 or not best[0].loss:
+        return []
+    positions, misses = np.array([each.position for each in best]), np.array([each.misses for each in best])
+    centre, miss = positions.mean(axis=0), misses.mean(axis=0)
+    slopes = np.linalg.lstsq(positions - centre, misses - miss)[0]
+    # Steps are held back most in the directions in which the candidates have shown least.
+    restraint = best[0].loss * np.linalg.inv(np.atleast_2d(np.cov(positions.T)) + 1e-6 * np.eye(values))
+    steps = [np.linalg.lstsq(slopes @ slopes.T + damping * restraint, slopes @ miss)[0] for damping in DAMPINGS]
+    return [np.clip(centre - step, 0, 1) for step in steps]
 
 
 def widen(judge: Judge, tried: Callable[[], list[Candidate]], limit: float, budget: int, seed: int) -> None:
     """A search crowds round its best fit. This steps outward from the good fits, to find how far they reach."""
     values = len(tried()[0].position)
     size = generation_size(values)
-    for first in range(0, budget - size + 1, size):
+    probes = _probes(within(tried(), limit)[0].position)[:budget]
+    judge(probes)
+    for first in range(len(probes), budget - size + 1, size):
         good = within(tried(), limit)
         ranked = sorted(tried(), key=attrgetter("loss"))
         shape = np.array([each.position for each in ranked[: max(len(good), 2 * values + 2)]])
@@ -50,6 +73,12 @@ def widen(judge: Judge, tried: Callable[[], list[Candidate]], limit: float, budg
         centres = itertools.islice(itertools.cycle(far_apart(good, size)), size)
         step = 2.38 / math.sqrt(values)  # The usual scale of a random walk's proposals.
         judge([_sampler(own.position, step, seed + first + n, covariance).ask() for n, own in enumerate(centres)])
+
+
+def _probes(best: np.ndarray) -> list[np.ndarray]:
+    """The best fit with one value at a time near a far bound, which shows up any that makes no difference."""
+    keys = np.arange(len(best))
+    return [np.where(keys == key, end, best) for key in keys for end in PROBED if abs(best[key] - end) > FIRST_SPREAD]
 
 
 def within(candidates: Sequence[Candidate], limit: float) -> list[Candidate]:

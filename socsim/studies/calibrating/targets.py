@@ -48,11 +48,11 @@ class Target:
         defined = [own[~np.isnan(own)] for own in reached]
         return np.array([(own.sum() if self._sums else own.mean()) if len(own) else np.nan for own in defined])
 
-    def loss(self, simulated: np.ndarray) -> float:
-        """The share of the fitted points' variance that is left unexplained, which series of any scale can compare."""
+    def misses(self, simulated: np.ndarray) -> np.ndarray:
+        """At the fitted points. Their squares add up to the share of variance left unexplained, whatever the units."""
         observed, simulated = (self._transformed(each[: self.fitted]) for each in (self.observed, simulated))
         spread = observed.var() if np.ptp(observed) else observed[0] ** 2 or 1.0
-        return float(np.mean((simulated - observed) ** 2) / spread)
+        return (simulated - observed) / math.sqrt(spread * self.fitted)
 
     def persistence(self) -> np.ndarray:
         """The last fitted figure, carried on. A sum is carried as a rate, since periods differ in length."""
@@ -64,11 +64,16 @@ class Target:
         return np.sign(values) * np.sqrt(np.abs(values)) if self.series.transform else values
 
 
-def loss_of(targets: Sequence[Target], simulated: Sequence[np.ndarray]) -> float:
-    """The weighted mean of the series' losses. It is infinite where a fitted point is undefined."""
-    parts = [(each.series.weight, each.loss(own)) for each, own in zip(targets, simulated, strict=True)]
-    loss = sum(weight * own for weight, own in parts if weight) / sum(weight for weight, _ in parts)
-    return loss if math.isfinite(loss) else math.inf
+def misses_of(targets: Sequence[Target], simulated: Sequence[np.ndarray]) -> np.ndarray:
+    """Of all series together, scaled so that their squares add up to the weighted mean of the series' losses."""
+    total, pairs = sum(each.series.weight for each in targets), zip(targets, simulated, strict=True)
+    parts = [each.misses(own) * math.sqrt(each.series.weight / total) for each, own in pairs if each.series.weight]
+    return np.concatenate(parts)
+
+
+def loss_of(misses: np.ndarray) -> float:
+    """It is infinite where a fitted point is undefined."""
+    return loss if math.isfinite(loss := float(np.sum(misses**2))) else math.inf
 
 
 def targets_of(plan: Plan, block: Calibration, hold_out: int, kinds: Mapping[str, Mapping[str, Any]]) -> list[Target]:

@@ -1,6 +1,5 @@
 """Runs candidate values through the laboratory, and measures the runs against the observed series."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from socsim.store.reader import query
 from socsim.studies.calibrating.designing import block_of
 from socsim.studies.calibrating.factors import problem_with
 from socsim.studies.calibrating.space import Space
-from socsim.studies.calibrating.targets import Target, loss_of, targets_of
+from socsim.studies.calibrating.targets import Target, loss_of, misses_of, targets_of
 from socsim.studies.laboratory import Laboratory
 from socsim.studies.trials import Trial
 
@@ -26,6 +25,7 @@ class Candidate:
 
     values: Values
     position: np.ndarray
+    misses: np.ndarray
     loss: float
 
 
@@ -61,16 +61,16 @@ class Tryouts:
                 self.refusals.append(problem)
             else:
                 arms[f"search {number}"] = values, self.seeds(0)
-        losses = dict(zip(arms, self.losses(arms), strict=True))
+        all_misses = dict(zip(arms, self.misses(arms), strict=True))
         for number, values in enumerate(new, len(self._tried) + 1):
-            loss = losses.get(f"search {number}", math.inf)
-            self._tried[tuple(values.values())] = Candidate(values, self.space.position_of(values), loss)
+            misses, position = all_misses.get(f"search {number}", np.array([np.nan])), self.space.position_of(values)
+            self._tried[tuple(values.values())] = Candidate(values, position, misses, loss_of(misses))
         return [self._tried[tuple(values.values())] for values in asked]
 
-    def losses(self, arms: Mapping[str, tuple[Values, Sequence[int]]]) -> list[float]:
+    def misses(self, arms: Mapping[str, tuple[Values, Sequence[int]]]) -> list[np.ndarray]:
         """These runs stop before the hold-out, so nothing after it can bear on the fit."""
         runs = self.simulate(arms, self._design["agents"], self._design["hold_out"] - 1)
-        return [loss_of(self.targets, own) for own in runs]
+        return [misses_of(self.targets, own) for own in runs]
 
     def simulate(self, arms: Mapping[str, tuple[Values, Sequence[int]]], agents: int, steps: int) -> list[Simulated]:
         """For each arm, the mean of its seeds' series, with counts scaled to the people whom the data describe."""
