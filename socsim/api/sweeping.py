@@ -11,10 +11,11 @@ from socsim.api.commands import command_for, typed
 from socsim.api.conducting import StudyOptions, start_study
 from socsim.api.display.page import Section
 from socsim.api.display.sweeps import spread_of, sweep_sections
+from socsim.api.rehearsing import require_outcomes
 from socsim.api.studies import Study
 from socsim.engine.policies import BASELINE
 from socsim.errors import InputError, suggest
-from socsim.scenario.plan import Options, make_plan
+from socsim.scenario.plan import Options, make_plan, varied_plan
 from socsim.scenario.source import Given
 from socsim.studies.sweeping.design import Request
 
@@ -109,6 +110,8 @@ def sweep(
     request = Request.read(vary, method, samples, seeds)
     plan = make_plan(scenario, Options(**options))
     design = request.design(plan, policy or BASELINE)
+    ends = (dict(zip(design["factors"], design["points"][place], strict=True)) for place in (0, -1))
+    require_outcomes(plan, (varied_plan(plan, point) for point in ends), [design["policy"]])
     command = command_for("sweep", scenario, options, _flags(design))
     path = start_study(plan, "sweep", design, command, out=out, workers=workers, scheduler=scheduler, progress=progress)
     return Sweep(path)

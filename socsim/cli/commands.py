@@ -249,7 +249,8 @@ def export(
     source = socsim.open(file) if run_id is None else socsim.Run(file, run_id)
     if step is not None and isinstance(source, socsim.Study):
         raise socsim.InputError("--step is for the people of one run. Name that with --run ID.")
-    options = numbers_in(step=step) | {"package": package, "world": world, "data": data, "without_data": without_data}
+    options = numbers_in(step=step)
+    options.update(package=package, world=world, data=data, without_data=without_data)
     for path in source.export(out, format=form.value, tables=names or None, **options):
         typer.echo(path)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from support.calibrating import CLINIC, calibrate, clinic, expected_course
 from support.helpers import command, run, scripted, survey
 from support.studies import compare
 from support.toy_worlds import Auction
@@ -157,3 +158,12 @@ def test_a_key_among_the_fields_of_a_request_stops_the_export():
     result = run(survey(steps=0, llm={"model": "openai/unused", "engine": {"x-api-key": "not-a-real-key"}}))
     with pytest.raises(socsim.InputError, match="holds 'x-api-key'"):
         result.export(package="package")
+
+
+def test_a_calibration_is_checked_through_all_its_rounds_against_the_series_that_is_supplied():
+    expected_course().write_csv("course.csv")
+    study = calibrate(clinic(str(Path("course.csv").absolute())))
+    study.export(package="package", without_data=True)
+    found = socsim.replay("package", world=CLINIC, data=".", progress=False)
+    assert (found["differences"], found["runs"]["replayed"]) == ([], study.runs.height)
+    assert "fit_errors" in found["tables"]

@@ -175,6 +175,7 @@ def test_the_figures_show_the_indices_and_the_runs(sobol):
         ({"params.x1": [1, 2]}, {"method": "grid", "samples": 3}, "a grid takes every value"),
         ({"params.x1": [1, 2]}, {"seeds": 0}, "--seeds: expected a whole number"),
         ({"params.x1": [1, 2]}, {"policy": "none"}, "no policy 'none'"),
+        ({"params.x1": [1, 2]}, {"set": {"outcomes.sum.metric": "taly"}}, "Did you mean 'tally'"),
         ({"params.x1": (0, 1)}, {"method": "sobol"}, "two keys or more"),
         (ANGLES, {"method": "sobol", "samples": 100}, "Give 64 or 128"),
         (ANGLES, {"method": "grid", "samples": 1000, "scenario": "no-such.yaml"}, "1,000,000,000 runs"),

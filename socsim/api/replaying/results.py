@@ -98,5 +98,5 @@ def _differences(table: str, theirs: pl.DataFrame, ours: pl.DataFrame) -> list[s
 def _unequal(theirs: pl.Series, ours: pl.Series) -> np.ndarray:
     if not (ours.dtype.is_float() and theirs.dtype.is_numeric()):
         return theirs.cast(pl.String).ne_missing(ours.cast(pl.String)).arg_true().to_numpy()
-    numbers = (own.cast(pl.Float64).to_numpy() for own in (theirs, ours))
-    return np.flatnonzero(~np.isclose(*numbers, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE, equal_nan=True))
+    then, now = (own.cast(pl.Float64).to_numpy() for own in (theirs, ours))
+    return np.flatnonzero(~np.isclose(then, now, RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE, equal_nan=True))

@@ -20,7 +20,7 @@ def departure(study: Mapping[str, Any], run: Mapping[str, Any], varied: Mapping[
             return f"it is labelled {key}={value}, and its scenario has {stored}"
     touched = {key.partition(".")[0] for key in changes}
     for block in () if "world" in touched else (each for each in study if each not in (*touched, *OWN_TO_A_RUN)):
-        ours, theirs = study[block], run.get(block)
+        ours, theirs = study[block], run.get(block, {})
         if block == "population" and changes:  # A world's parameters or a network may settle the size.
             ours, theirs = ({**own, "size": None} for own in (ours, theirs))
         if ours != theirs:

@@ -46,6 +46,8 @@ class Request:
 
     def design(self, plan: Plan, policy: str) -> dict[str, Any]:
         """It lists the points, so that a sweep resumes and replays whatever a later library would sample."""
+        if policy not in (arms := plan.scenario.arms):
+            raise InputError(f"{plan.source.title} has no policy '{policy}'. {suggest(policy, arms)}")
         factors, first_seed = fitted_to(plan, self.factors), plan.scenario.seed
         seeds = list(range(first_seed, first_seed + self.seeds))
         if seeds[-1] >= 2**63:

@@ -22,7 +22,7 @@ IMPRECISE = f"have Sobol indices whose intervals are wider than {WIDE_INTERVAL},
 
 def sensitivity(outcomes: Mapping[str, np.ndarray], keys: Sequence[str], seed: int) -> tuple[pl.DataFrame, list[str]]:
     """The table, and warnings. An outcome has a row for each point and a column for each seed, with NaN for a gap."""
-    rows = []
+    rows: list[tuple[object, ...]] = []
     doubted: dict[str, list[str]] = {UNDEFINED: [], CONSTANT: [], IMPRECISE: []}
     for name, values in outcomes.items():
         if doubt := _obstacle(values, len(keys)):
