@@ -67,16 +67,9 @@ def remember_origin(file_id: str, plan: Plan, *variants: Plan) -> None:
             _origin_path(file_id).write_text(json.dumps(origin), "utf-8")
 
 
-def plan_to_replay(stored: Stored, world: OwnWorld | None) -> tuple[Plan, list[str]]:
-    """The stored plan, and a warning for each file of code that is not what it was."""
-    files = TrustedFiles(stored.path, stored.input_set, stored.hashes, world, may_have_changed=True)
-    plan = plan_from(Source(str(stored.path), stored.scenario), files, stored.policy)
-    return plan, [f"{code} has changed since the run was made." for code in files.changed]
-
-
 def plan_to_resume(stored: Stored, world: OwnWorld | None, changes: Mapping[str, Any]) -> tuple[Plan, Plan, list[str]]:
     """The plan with the changes that cannot alter its past, the plan without, and what has changed on disk."""
-    origin = _origin(stored)
+    origin = origin_of(stored)
     source = Source(str(stored.path), json.loads(json.dumps(stored.scenario)))
     made_with = {file: Path(origin["folder"], file) for file in origin["code"]} if origin else {}
     plan = before = plan_from(
@@ -128,7 +121,7 @@ def require_changeable(key: str, stored: Stored) -> None:
 
 
 def _require_trusted(folder_models: Iterable[str], stored: Stored, changes: Mapping[str, Any]) -> None:
-    for model in folder_models if _origin(stored) is None else ():
+    for model in folder_models if origin_of(stored) is None else ():
         if model not in changes.values():
             raise InputError(f"{stored.path} uses the model in a folder, {model}. To allow that, name it with --set.")
 
@@ -162,7 +155,7 @@ def _is_in_folder(model: str) -> bool:
     return model.startswith(("hf/", "vllm/")) and isinstance(locate(model.partition("/")[2]), FolderFiles)
 
 
-def _origin(stored: Stored) -> dict[str, Any] | None:
+def origin_of(stored: Stored) -> dict[str, Any] | None:
     """Where the run came from, if it was made here and still names the same code and models."""
     with suppress(OSError, ValueError):
         origin = json.loads(_origin_path(stored.file_id).read_text("utf-8"))

@@ -52,7 +52,8 @@ def installed_worlds() -> dict[str, list[EntryPoint]]:
 
 def packages_offering(name: str) -> dict[str, str]:
     """The version of each installed package that has a world of this name."""
-    entries = () if name in BUILT_IN else installed_worlds().get(name, ())
+    is_of_no_package = name in BUILT_IN or _is_in_file(name) or class_named(name)
+    entries = () if is_of_no_package else installed_worlds().get(name, ())
     return {entry.dist.name: entry.dist.version for entry in entries if entry.dist}
 
 

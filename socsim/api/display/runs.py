@@ -64,6 +64,8 @@ def _status(facts: Mapping[str, Any]) -> str:
 
 
 def spending(models: Sequence[str], llm: Mapping[str, Any] | None) -> str:
+    if models and llm is None:
+        return f"{', '.join(models)}: calls are counted for the whole study."
     if not llm or not (llm["calls"] or llm["cached"]):
         return "No language model was asked."
     counts = f"{llm['calls']:,} calls sent, {llm['cached']:,} cached, {llm['failed']:,} failed"

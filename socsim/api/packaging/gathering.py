@@ -9,7 +9,7 @@ from socsim.engine.world import World
 from socsim.errors import InputError
 from socsim.inputs.own_classes import class_named, hash_of_class
 from socsim.inputs.own_files import OwnFiles
-from socsim.scenario.stored import OwnWorld, Stored, _origin
+from socsim.scenario.stored import OwnWorld, Stored, origin_of
 
 
 @dataclass
@@ -63,7 +63,7 @@ def gather(stored: Stored, world: OwnWorld | None, data: Path | None, without_da
 
 def origin_folder(stored: Stored) -> Path | None:
     """Where the scenario lay, if the file was made on this machine."""
-    return Path(origin["folder"]) if (origin := _origin(stored)) else None
+    return Path(origin["folder"]) if (origin := origin_of(stored)) else None
 
 
 def _file_of(world: OwnWorld | None) -> Path | None:
