@@ -7,7 +7,9 @@ ARCHETYPES = [{"kind": "archetype"}]
 
 
 def warnings(scenario, entry, **keys):
-    return socsim.check(scenario, agents=1000, set={"policies": {"p": [entry]}, **keys})["warnings"]
+    """Those about the policy itself, and not about fitted values that it may upset."""
+    keys = {"policies": {"p": [entry]}, "calibration": None, **keys}
+    return socsim.check(scenario, agents=1000, set=keys)["warnings"]
 
 
 def test_check_counts_people_pairs_and_whom_each_policy_matches():

@@ -38,5 +38,5 @@ def doubts_about(
 
 
 def _rarely_differ(differences: np.ndarray) -> bool:
-    differing = np.count_nonzero(np.abs(differences) > 0)
-    return 0 < differing < min(FEWEST_DIFFERING_PAIRS, count_of(differences).sum() / 2)
+    differing, pairs = int(np.count_nonzero(np.abs(differences) > 0)), int(count_of(differences).sum())
+    return 0 < differing < min(FEWEST_DIFFERING_PAIRS, pairs / 2)
