@@ -16,10 +16,8 @@ def write_report(path: Path, run_id: int | None, out: str | Path | None) -> Path
         files.require_free(out)
     page = report_of(path, run_id).encode()
     name = f"{path.stem}-run{run_id}" if run_id is not None and is_study(path) else path.stem
-    return files.create(
-        out or path.with_name(f"{name}.html"), lambda draft: _write(draft, page), may_rename=out is None
-    )
 
+    def write(draft: Path) -> None:
+        draft.write_bytes(page)
 
-def _write(draft: Path, page: bytes) -> None:
-    draft.write_bytes(page)
+    return files.create(out or path.with_name(f"{name}.html"), write, may_rename=out is None)

@@ -1,10 +1,11 @@
 """Puts a report together, for each kind of file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from socsim.errors import InputError
-from socsim.report.blocks import Report, Section
+from socsim.report.blocks import Report, Section, Text
 from socsim.report.privacy import Privacy
 from socsim.report.record import Record
 from socsim.report.rendering import render
@@ -27,6 +28,7 @@ def report_of(path: Path, run_id: int | None) -> str:
         if record.kind not in KINDS:
             raise InputError(f"{path} holds a study of the kind '{record.kind}', which has no report. Upgrade socsim.")
         sections = [*_results(record), limits.limits(record), methods.methods(record), repeating.repeating(record)]
+        sections[0] = _with_pointer(sections[0], len(record.warnings), len(sections) - 2)
         kind = "Forecast" if record.kind == "compare" and len(record.arms) == 1 else KINDS[record.kind]
         scenario = record.scenario
         report = Report(kind, scenario.name, scenario.description, list(_key_facts(record)), sections)
@@ -41,6 +43,12 @@ def _results(record: Record) -> list[Section]:
     if len(record.arms) == 1:
         return [*levels.levels(record), behaviour.behaviour(record), fit.fit(record)]
     return [make(record) for make in (findings.findings, effects.effects, groups.groups, behaviour.behaviour, fit.fit)]
+
+
+def _with_pointer(main: Section, warnings: int, section: int) -> Section:
+    """Many will read no further than the main points."""
+    told = f"Read {'the warning' if warnings == 1 else f'the {warnings:,} warnings'} in section {section} before use."
+    return replace(main, blocks=[*main.blocks, Text(told, "warning")]) if warnings else main
 
 
 def _key_facts(record: Record) -> Iterator[tuple[str, str]]:

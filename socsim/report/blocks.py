@@ -1,7 +1,7 @@
 """The parts of a page, as plain values. The templates know each by its class's name, and escape all text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from socsim.report.axes import Axis
 from socsim.report.charts import Chart
@@ -36,7 +36,7 @@ class Verbatim(str):
 
 
 class Marked(Verbatim):
-    """Words in which one prompt differs from another."""
+    """A sentence in which one prompt differs from another."""
 
     tag = "mark"
 
@@ -120,7 +120,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Table:
-    """`layout` has a letter for each column: t for text, n for numbers, d for dots, and c for dots with captions."""
+    """`layout` has a letter for each column: text, wide text, numbers, dots, or dots with captions (t, w, n, d, c)."""
 
     title: Words
     columns: Sequence[str]
@@ -161,4 +161,4 @@ class Report:
     title: str
     summary: str
     facts: Sequence[tuple[str, str]]
-    sections: Sequence[Section] = field(default_factory=list)
+    sections: Sequence[Section]

@@ -107,8 +107,8 @@ def notes_on(record: Record, found: Sequence[Grouping]) -> str:
             grouping.is_fixed for grouping in found
         ),
     }
-    cut = left_out(len(groups), sum(len(grouping.strata) for grouping in found), "groups", "outcomes")
-    further = left_out(MOST_GROUPINGS, len(set(record.scenario.record.by)), "groupings", "outcomes")
+    cut = left_out(len(groups), sum(len(grouping.strata) for grouping in found), "groups", "metrics")
+    further = left_out(MOST_GROUPINGS, len(set(record.scenario.record.by)), "groupings", "metrics")
     return (
         "People are counted at the start. "
         + "".join(note for note, applies in notes.items() if applies)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from socsim.report.blocks import Aside, Code, Name, Text
+from socsim.report.blocks import Code, Name, Text
 from socsim.report.record import Record
-from socsim.report.wording import Estimate, amount, is_number, joined, number
+from socsim.report.wording import amount, is_number, joined, number
 
 MOST_LEADING = 8
 MOST_EXPLORED = 6
@@ -43,13 +43,10 @@ class Quantity:
         """Of a difference."""
         return "percentage points" if self.is_share else self.unit
 
-    def heading(self) -> list[str]:
-        """With its meaning beneath."""
-        return [self.label, Aside(capitalised("".join(self.meaning)))]
-
-    def level(self, value: float | None, beside: Estimate | None = None) -> str:
-        """Beside an effect it is rounded alike, so that the difference can be seen."""
-        places = beside.places if beside and not beside.is_zero else None
+    def level(self, value: float | None, places: int | None = None) -> str:
+        """Beside an effect it is rounded alike, so that the difference can be seen, but never down to nothing."""
+        if places is not None and is_number(value) and value and not round(self.scale * value, places):
+            places = None
         return amount(value, self.is_share, places)
 
     def with_unit(self, value: float | None) -> str:
@@ -80,7 +77,7 @@ def leading_metrics(record: Record, most: int) -> list[str]:
 
 def definitions(shown: Sequence[Quantity]) -> Text:
     """Small print that says how each is worked out."""
-    phrases = [(Name(capitalised(each.label)), " is ", *each.meaning, ".") for each in shown if each.meaning]
+    phrases = [(Name(capitalised(each.label)), ": ", *each.meaning, ".") for each in shown if each.meaning]
     return Text(joined(phrases, " "), "note")
 
 
@@ -110,7 +107,9 @@ def _declared(record: Record, name: str) -> Quantity:
         return Quantity(name, None, (of, above, f" divided by {of}", below), False, outcome.unit, outcome.description)
     start, stop = outcome.span(record.scenario.calendar)
     last = record.scenario.steps if stop is None else min(stop - 1, record.scenario.steps)
-    if outcome.take == "last":
+    if "steps" in record.varied and stop is None:
+        when = "" if outcome.take == "last" else f" from {record.when(start)} on"
+    elif outcome.take == "last":
         when = f", {'on' if record.scenario.calendar else 'at'} {record.when(last)}"
     else:
         when = f" from {record.when(start)} to {record.when(last)}"

@@ -15,6 +15,7 @@ MOST_ENTRIES, MOST_SETTINGS, MOST_MARKS = 6, 8, 30
 
 def arm_in_words(record: Record, arm: Arm) -> list[list[str]]:
     """A sentence for each of its policy's entries, and one for the keys that it varies."""
+    record = record.under(arm)
     actions = record.scenario.arms.get(arm.policy, ())
     sentences = [_action(record, action) for action in actions[:MOST_ENTRIES]]
     if len(actions) > MOST_ENTRIES:

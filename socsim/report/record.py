@@ -1,10 +1,11 @@
 """What a file says of a run or a study, as the sections of a report need it."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 import pydantic
@@ -44,7 +45,7 @@ class Record:
         self.path = path
         self.study = study_facts(path) if is_study(path) else None
         if self.study and run_id is None:
-            _require_ended(path, self.study, "study")
+            _require_ended(path, self.study, "the study")
             self.kind, self.design, self.scope = self.study["kind"], self.study["design"], "status = 'complete'"
             run_id = self.rows(f"SELECT min(run_id) FROM runs WHERE {self.scope}").item()
         else:
@@ -52,14 +53,11 @@ class Record:
             self.kind, self.design, self.scope = "run", {}, f"runs.run_id = {run_id or 0:d}"
         self.run = run_facts(path, run_id or 0)
         """The run's facts, or those of a study's first."""
-        _require_ended(path, self.run, f"run {run_id}" if self.study else "run")
+        _require_ended(path, self.run, f"run {run_id}" if self.study else "the run")
         self.facts = self.study if self.study and self.kind != "run" else self.run
-        try:
-            self.scenario = Scenario.read(self.facts["scenario"])
-            self.description = Description.model_validate(self.run["description"] or {})
-            self._panels = pydantic.TypeAdapter(list[Panel]).validate_python(self.run["figure"] or [])
-        except (InputError, pydantic.ValidationError):
-            raise InputError(f"{path} is damaged, or of a later socsim: its scenario cannot be read.") from None
+        self.scenario: Scenario = self._read(Scenario, self.facts["scenario"])
+        self.description: Description = self._read(Description, self.run["description"] or {})
+        self._panels: list[Panel] = self._read(list[Panel], self.run["figure"] or [])
 
     def rows(self, sql: str, *parameters: Any) -> pl.DataFrame:
         """Where the query joins `runs`, `scope` is the condition for those that the report is of."""
@@ -157,6 +155,21 @@ class Record:
         """As they were given at the time."""
         return self.facts["warnings"] or []
 
+    def under(self, arm: Arm) -> Self:
+        """With the arm's own scenario, since a varied key may be a part of its policy."""
+        if not arm.varied or self.kind == "run":
+            return self
+        run_id = self.rows("SELECT min(run_id) FROM runs WHERE arm = ?", arm.name).item()
+        own = copy.copy(self)
+        own.scenario = self._read(Scenario, run_facts(self.path, run_id or 0)["scenario"])
+        return own
+
+    def _read(self, kind: Any, stored: Any) -> Any:
+        try:
+            return pydantic.TypeAdapter(kind).validate_python(stored)
+        except pydantic.ValidationError:
+            raise InputError(f"{self.path} is damaged, or of a later socsim: its scenario cannot be read.") from None
+
     def step_of(self, moment: Any) -> int:
         """Of a step or a date in the scenario."""
         return step_at(moment, self.scenario.calendar, ())
@@ -174,7 +187,5 @@ class Record:
 
 def _require_ended(path: Path, facts: Mapping[str, Any], what: str) -> None:
     if facts["status"] not in ENDED:
-        raise InputError(
-            f"{path}: {what if what[-1].isdigit() else f'the {what}'} is not finished (its status is "
-            f"'{facts['status']}'), so there is nothing to report yet. Carry it on with `socsim resume`."
-        )
+        problem = f"{path}: {what} is not finished, so there is nothing to report. Its status is '{facts['status']}'."
+        raise InputError(f"{problem} Carry it on with `socsim resume`.")

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeGuard
@@ -76,24 +77,36 @@ class Estimate:
 
     @property
     def places(self) -> int:
-        """Two digits of the interval's half-width, and more only where an end would look like zero and is not."""
+        """To the first digit of the interval's half-width, or the second where the first is 1 or 2.
+
+        There are more only where an end would look like zero and is not.
+        """
         margin = (self.ends[1] - self.ends[0]) / 2 if self.ends else 0
         if margin <= abs(self.value) * 1e-9:
             return 0 if self.value % 1 == 0 else max(places_for(self.value, 3), 0)
-        places = min(places_for(margin, 2), places_for(max(abs(self.value), margin), MOST_DIGITS))
-        return max([places, *(min(places_for(end, 1), places + 3) for end in self.ends if end)])
+        places = min(places_for(margin / 3, 1), places_for(max(abs(self.value), margin), MOST_DIGITS))
+        return max(
+            [places, *(min(places_for(end, 1), places + 3) for end in self.ends if end and not round(end, places))]
+        )
 
-    def written(self, *, signed: bool = True) -> str:
-        """The value alone."""
-        return number(self.value, self.places, signed=signed)
+    def written(self, places: int | None = None, *, signed: bool = True) -> str:
+        """The value alone. A table gives the places of its whole column."""
+        return number(self.value, self.places if places is None or self.is_zero else places, signed=signed)
 
-    def interval(self, *, signed: bool = True) -> str:
+    def interval(self, places: int | None = None, *, signed: bool = True) -> str:
         """Empty where there is none."""
-        return " to ".join(number(end, self.places, signed=signed) for end in self.ends)
+        ends = () if self.is_zero else self.ends
+        return " to ".join(number(end, self.places if places is None else places, signed=signed) for end in ends)
 
     def size(self) -> "Estimate":
         """Without its direction, as in 'lower by so much'."""
         return self if self.value >= 0 else Estimate(-self.value, *(-end for end in self.ends[::-1]))
+
+
+def common_places(estimates: Iterable[Estimate | None]) -> int | None:
+    """For a column of a table: those that suit the typical one."""
+    places = [each.places for each in estimates if each and not each.is_zero]
+    return statistics.median_high(places) if places else None
 
 
 def day(date: dt.date) -> str:
@@ -122,7 +135,9 @@ def joined(phrases: Iterable[Sequence[str]], separator: str) -> list[str]:
 def left_out(shown: int, total: int, what: str, table: str) -> str:
     """A sentence, where a limit has cut something off."""
     rest = f" The rest are in the file's table “{table}”." if table else ""
-    return f"Only {shown:,} of the {total:,} {what} are shown.{rest} " if total > shown else ""
+    return (
+        f"Only {shown:,} of the {total:,} {what} {'is' if shown == 1 else 'are'} shown.{rest} " if total > shown else ""
+    )
 
 
 def setting(value: Any) -> str:

@@ -51,7 +51,7 @@ def _table(record: Record) -> Table:
     )
     note = left_out(len(arms), len(record.arms) - 1, "arms", "effects")
     note += left_out(len(shown), len(every), "outcomes" if record.scenario.outcomes else "metrics", "effects")
-    columns = ("Policy", "Without it", "With it", "Effect", "95% interval" * has_intervals, "")
+    columns = ("Arm", "Without it", "With it", "Effect", "95% interval" * has_intervals, "")
     return Table("Effects on the outcomes", columns, "tnnnnd", parts, subtitle, note)
 
 
@@ -59,17 +59,18 @@ def _part(record: Record, outcome: Quantity, arms: Sequence[Arm], rows: pl.DataF
     by_arm = {row["policy"]: row for row in rows.iter_rows(named=True)}
     estimates = [estimate_in(by_arm.get(arm.name), outcome.scale) for arm in arms]
     axis, cells = axis_of(estimates), []
+    places = max((each.places for each in estimates if each and not each.is_zero), default=None)
     for arm, effect in zip(arms, estimates, strict=True):
         row = by_arm.get(arm.name, {})
         name = [arm.name, *[Aside(f"against {arm.against}")] * (not record.has_one_reference)]
         levels = [
-            outcome.level(row.get(column), effect) * bool(outcome.metric) for column in ("level_against", "level")
+            outcome.level(row.get(column), places) * bool(outcome.metric) for column in ("level_against", "level")
         ]
         if effect is None:
             cells.append([name, *levels, "unbounded" if row.get("unbounded") else "undefined", "", Dot(axis, None)])
         else:
             dot = Dot(axis, effect.value, effect.low, effect.high, arm.colour)
-            cells.append([name, *levels, Strong(effect.written()), effect.interval(), dot])
+            cells.append([name, *levels, Strong(effect.written(places)), effect.interval(places), dot])
     unit = f" (effects in {outcome.unit_of_effects})" * bool(outcome.unit_of_effects)
     return Part(cells, capitalised(outcome.label) + unit, axis)
 

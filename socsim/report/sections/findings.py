@@ -22,7 +22,7 @@ def findings(record: Record) -> Section:
     if seeds > 1:
         lead.append(f", on {seeds:,} seeds. These are results of a model. Their intervals allow for chance")
         lead.append(" and for the spread of good fits" * (record.design["ensemble"] > 1))
-        blocks.append(Text([*lead, ", and not for the model's being wrong."]))
+        blocks.append(Text([*lead, ", but not for errors in the model."]))
     else:
         blocks.append(Text([*lead, ". These are results of a model."]))
         blocks.append(
@@ -35,7 +35,7 @@ def findings(record: Record) -> Section:
     if own := arm_in_words(record, against):
         blocks.append(Text([Strong(f"In {against.name}: "), *joined(own, " ")]))
     blocks += [_card(record, arm, shown, rows.filter(policy=arm.name)) for arm in arms[:MOST_ARMS]]
-    cut = left_out(MOST_ARMS, len(arms), "arms", "effects")
+    cut = "Figures are rounded, so they may not add up. " + left_out(MOST_ARMS, len(arms), "arms", "effects")
     cut += left_out(len(shown), len(record.scenario.outcomes), "outcomes", "effects")
     return Section("Main points", [*blocks, definitions(shown), Text(cut, "note")])
 
@@ -44,7 +44,7 @@ def _card(record: Record, arm: Arm, shown: list[Quantity], rows: pl.DataFrame) -
     by_name, seeds = {row["metric"]: row for row in rows.iter_rows(named=True)}, len(record.design["seeds"])
     sentences = [sentence(each, by_name.get(each.name), seeds) for each in shown]
     what = joined(arm_in_words(record, arm), " ") or ["It adds nothing to the timeline."]
-    lead = ("Had we done this, then compared with ", Name(arm.against), ":")
+    lead = ("Had we done this instead of ", Name(arm.against), ":")
     return Card(arm.name, [Text(what, "what"), Text(lead, "lead"), Points(sentences)], arm.colour)
 
 
@@ -59,23 +59,24 @@ def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> li
     fewer = f" This rests on {row['seeds']:,} of the {seeds:,} seeds." * (row["seeds"] < seeds)
     if outcome.metric is None:
         value = f"{effect.written(signed=False)} {outcome.unit}".strip()
-        return [f"{name} would have been ", Strong(value), f"{_interval(effect, signed=False)}.{fewer}"]
-    before, after = (outcome.level(row[column], effect) for column in ("level_against", "level"))
+        return [f"{name} would have been ", Strong(value), f"{_interval(effect)}.{fewer}"]
+    places = None if effect.is_zero else effect.places
+    before, after = (outcome.level(row[column], places) for column in ("level_against", "level"))
     if effect.is_zero:
         return [f"{name} would have been ", Strong("exactly the same"), f", at {after}.{fewer}"]
     if effect.spans_zero:
-        estimate = f"{_with_unit(outcome, effect.written())}{_interval(effect, signed=True)}"
-        told = f": the estimate is {estimate}, from {before} to {after}, and the interval includes zero.{fewer}"
-        return [f"{name} shows ", Strong("no clear difference"), told]
+        why = f" in {outcome.label}: the 95% interval includes zero ({effect.interval()})."
+        estimate = f" The estimate is {_with_unit(outcome, effect.written())}, from {before} to {after}.{fewer}"
+        return ["There is ", Strong("no clear difference"), why, estimate]
     size, direction = effect.size(), "higher" if effect.value > 0 else "lower"
     change = Strong(f"{direction} by {_with_unit(outcome, size.written(signed=False))}")
-    return [f"{name} would have been ", change, f"{_interval(size, signed=False)}, from {before} to {after}.{fewer}"]
+    return [f"{name} would have been ", change, f"{_interval(size)}, from {before} to {after}.{fewer}"]
 
 
-def _interval(effect: Estimate, *, signed: bool) -> str:
+def _interval(effect: Estimate) -> str:
     if effect.ends and effect.low == effect.high:
         return " (the same on every seed)"
-    return f" (95% interval {effect.interval(signed=signed)})" if effect.ends else ""
+    return f" (95% interval {effect.interval(signed=False)})" if effect.ends else ""
 
 
 def _with_unit(outcome: Quantity, figure: str) -> str:

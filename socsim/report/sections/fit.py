@@ -126,8 +126,8 @@ def _errors(errors: Mapping[str, Mapping[tuple[str, str], Any]]) -> Table:
 
 def _values(values: Rows) -> Table:
     def row(own: Mapping[str, Any]) -> list[str]:
-        good, bounds = (f"{number(own[a])} to {number(own[b])}" for a, b in (("least", "most"), ("low", "high")))
-        before = number(own["start"]) if is_number(own["start"]) else "none"
+        good = f"{number(own['least'])} to {number(own['most'])}"
+        before, bounds = setting(own["start"]), f"{setting(own['low'])} to {setting(own['high'])}"
         return [Code(own["key"]), before, Strong(number(own["value"])), good, bounds]
 
     note = "The range of good fits shows how loosely the data hold a value. It is not a confidence interval. "

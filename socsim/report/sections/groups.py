@@ -10,7 +10,7 @@ from socsim.report.groupings import Group, Grouping
 from socsim.report.outcomes import Quantity, capitalised, leading
 from socsim.report.record import Arm, Record
 from socsim.report.sections.effects import axis_of, estimate_in
-from socsim.report.wording import Estimate, left_out
+from socsim.report.wording import Estimate, common_places, left_out
 
 TITLE = "Who gains and who loses"
 MOST_ARMS, MOST_OUTCOMES = 4, 4
@@ -31,7 +31,8 @@ class Breakdown:
     @property
     def unit(self) -> str:
         """Of what is drawn."""
-        return f"{self.outcome.unit_of_effects} {subgroups.per(self.heads) if self.heads else ''}".strip()
+        unit = self.outcome.unit_of_effects
+        return f"{unit.removeprefix('people')} {subgroups.per(self.heads)}".strip() if self.heads else unit
 
     def total(self, arm: Arm, group: Group) -> Estimate | None:
         """As the file has it."""
@@ -78,23 +79,23 @@ def _range(own: Breakdown, arm: Arm, found: Sequence[Grouping]) -> list[str]:
     ]
     if len(effects) < 2:
         return []
-    lead = ["Under ", Name(arm.name), f", the effect on {own.outcome.label}"]
     if all(effect.is_zero for effect, _ in effects):
-        return [*lead, " is exactly zero in every group."]
+        return ["Under ", Name(arm.name), f", the effect on {own.outcome.label} is exactly zero in every group."]
     (least, first), (most, last) = (pick(effects, key=lambda pair: pair[0].value) for pick in (min, max))
-    unit = f" {own.unit}".rstrip()
-    return [
-        *lead,
-        " runs from ",
-        Strong(least.written()),
-        f" ({first}) to ",
-        Strong(most.written()),
-        f"{unit} ({last}).",
-    ]
+    places = common_places(effect for effect, _ in effects)
+    lowest, highest = Strong(least.written(places)), Strong(most.written(places))
+    words = ["Under ", Name(arm.name), f", the estimated effect on {own.outcome.label} runs from "]
+    words += [lowest, f" ({first}) to ", highest, f" {own.unit}".rstrip(), f" ({last})."]
+    clear = sum(not effect.spans_zero for effect, _ in effects)
+    return words + [f" The interval excludes zero in {clear or 'none'} of the {len(effects)} groups."] * bool(
+        least.ends
+    )
 
 
 def _table(record: Record, own: Breakdown, arms: Sequence[Arm], found: Sequence[Grouping], note: str) -> Table:
-    axis = axis_of([own.comparable(arm, group, each) for arm in arms for each in found for group in each.groups])
+    listed = [(group, grouping) for grouping in found for group in grouping.groups]
+    drawn = {arm.name: [own.comparable(arm, *each) for each in listed] for arm in arms}
+    axis = axis_of([effect for column in drawn.values() for effect in column])
 
     def cell(arm: Arm, group: Group, grouping: Grouping) -> Dot | Words:
         effect, total = own.comparable(arm, group, grouping), own.total(arm, group)
@@ -102,7 +103,8 @@ def _table(record: Record, own: Breakdown, arms: Sequence[Arm], found: Sequence[
             return "unbounded" if own.rows.get((arm.name, group.stratum), {}).get("unbounded") else "undefined"
         if effect is None:
             return [f"{total.written()} in all", Aside(total.interval())]
-        caption = [Strong(effect.written()), f" ({effect.interval()})" * bool(effect.ends and not effect.is_zero)]
+        places = common_places(drawn[arm.name])
+        caption = [Strong(effect.written(places)), f" ({effect.interval(places)})" * bool(effect.interval())]
         caption += [Aside(f"{total.written()} in all")] * bool(own.heads and not effect.is_zero)
         return Dot(axis, effect.value, effect.low, effect.high, arm.colour, caption)
 

@@ -1,9 +1,9 @@
 """The results of one arm alone: a single run, or a forecast over several seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 from socsim.analysis.plots import Panel
@@ -14,7 +14,8 @@ from socsim.report.charts import COLOURS, Chart, Course, axis_for
 from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, in_words, leading, quantities
 from socsim.report.policies import arm_in_words, change_steps
 from socsim.report.record import Record
-from socsim.report.wording import left_out, number
+from socsim.report.wording import Estimate, joined, left_out, number
+from socsim.studies.comparing.effects import forecast_of
 from socsim.studies.outcomes import outcome_values
 
 MOST_CHARTS, MOST_COLUMNS, MOST_ROWS = 8, 4, 30
@@ -22,37 +23,49 @@ MOST_CHARTS, MOST_COLUMNS, MOST_ROWS = 8, 4, 30
 
 def levels(record: Record) -> list[Section]:
     """The main points, the course over time and the subgroups."""
-    values = outcome_values(record.path, record.runs["run_id"].to_list()).drop_nulls("value")
-    shown, arm = leading(record), record.arms[0]
-    overall = values.filter(stratum="all")
-    points = [_sentence(each, overall.filter(outcome=each.name)["value"].to_numpy(), record) for each in shown]
+    values, shown, arm = _values(record), leading(record), record.arms[0]
+    overall = {row["metric"]: row for row in values.filter(stratum="all").iter_rows(named=True)}
     if record.runs.height == 1:
-        lead = "These figures are from one run, so they have no intervals. Another seed would give others."
+        lead = "These figures are from one run of a model, so they have no intervals. Another seed would give others."
     else:
-        lead = f"These figures are means over {record.runs.height:,} runs, each with its own luck."
-    told = [Text(words) for words in arm_in_words(record, arm)]
-    main: list[Block] = [Text(lead), *[UNDECLARED] * (not record.scenario.outcomes and bool(shown))]
-    main += [Card(arm.name, [*told, Points(points or ["The world measures nothing."])], arm.colour), definitions(shown)]
-    main.append(Text(left_out(len(shown), len(record.scenario.outcomes), "outcomes", ""), "note"))
+        lead = f"These figures are means over {record.runs.height:,} runs of a model, each with its own luck."
+    points = [_sentence(each, overall.get(each.name)) for each in shown] or [["The world measures nothing."]]
+    card = Card(arm.name, [Text(joined(arm_in_words(record, arm), " "), "what"), Points(points)], arm.colour)
+    main: list[Block] = [Text(lead), *[UNDECLARED] * (not record.scenario.outcomes and bool(shown)), card]
+    main += [definitions(shown), *[_all(record, overall)] * (len(quantities(record)) > len(shown))]
     sections = [Section("Main points", main)]
     if shown:
-        sections.append(Section("Over time", [_over_time(record), _all(record, overall)]))
+        sections.append(Section("Over time", [_over_time(record)]))
     if found := subgroups.groupings(record):
         sections.append(Section("By subgroup", [_by_group(record, shown, values, found)], is_exploratory=True))
     return sections
 
 
-def _sentence(outcome: Quantity, values: np.ndarray, record: Record) -> list[str]:
+def _values(record: Record) -> pl.DataFrame:
+    """Each outcome's `mean` in each stratum, and for a forecast its band."""
+    if record.kind == "run":
+        values = outcome_values(record.path, [record.run["run_id"]])
+        return values.select("stratum", metric="outcome", mean="value", low=None, high=None).drop_nulls("mean")
+    run_ids = record.rows("SELECT run_id FROM runs ORDER BY run_id")["run_id"].to_list()
+    return forecast_of(record.rows("FROM outcomes ORDER BY rowid"), run_ids, record.design).drop_nulls("mean")
+
+
+def _figures(outcome: Quantity, row: Mapping[str, Any]) -> list[str]:
+    """The mean, and the ends of its band if it has one, rounded by the band's width."""
+    band = Estimate.of({"effect": row["mean"], "low": row["low"], "high": row["high"]}, outcome.scale)
+    if band is None or band.low == band.high:
+        return [outcome.level(row["mean"])]
+    return [outcome.level(row[column], band.places) for column in ("mean", "low", "high")]
+
+
+def _sentence(outcome: Quantity, row: Mapping[str, Any] | None) -> list[str]:
     name = capitalised(outcome.label)
-    if not len(values):
-        return [f"{name} was undefined."]
-    words = [f"{name} {'came to' if outcome.meaning else 'ended at'} ", Strong(outcome.with_unit(values.mean()))]
-    if len(values) > 1:
-        is_constant = values.min() == values.max()
-        spread = f" on average, and ranged from {outcome.level(values.min())} to {outcome.level(values.max())}"
-        words.append(" in every run" if is_constant else spread)
-    missing = record.runs.height - len(values)
-    return [*words, "." + f" It was undefined in {missing:,} of the runs." * bool(missing)]
+    if row is None:
+        return [f"{name} could not be worked out."]
+    mean, *band = _figures(outcome, row)
+    figure = Strong(mean if outcome.is_share else f"{mean} {outcome.unit}".strip())
+    spread = f" on average (95% of runs: {' to '.join(band)})" * bool(band)
+    return [f"{name} {'came to' if outcome.meaning else 'ended at'} ", figure, f"{spread}."]
 
 
 def _panels(record: Record) -> list[Panel]:
@@ -87,14 +100,13 @@ def _over_time(record: Record) -> Figure:
     return Figure("The course of events", charts, (), subtitle, note + left_out(len(charts), len(panels), "charts", ""))
 
 
-def _all(record: Record, overall: pl.DataFrame) -> Table:
+def _all(record: Record, overall: Mapping[str, Mapping[str, Any]]) -> Table:
     every, rows = quantities(record), []
     for each in every[:MOST_ROWS]:
-        values = overall.filter(outcome=each.name)["value"].to_numpy()
-        figures = [values.mean(), values.min(), values.max()] if len(values) else [None] * 3
-        rows.append([capitalised(each.label), *map(each.level, figures[: 1 if record.runs.height == 1 else 3])])
-    title, first = ("Declared outcomes", "Outcome") if record.scenario.outcomes else ("Last values", "Metric")
-    columns = [first, *(["Value"] if record.runs.height == 1 else ["Mean", "Lowest run", "Highest run"])]
+        mean, *band = _figures(each, overall[each.name]) if each.name in overall else ["undefined"]
+        rows.append([capitalised(each.label), mean, *[" to ".join(band)] * record.has_intervals])
+    title, first = ("All declared outcomes", "Outcome") if record.scenario.outcomes else ("Last values", "Metric")
+    columns = [first, *(["Mean", "95% of runs"] if record.has_intervals else ["Value"])]
     note = left_out(len(rows), len(every), f"{first.lower()}s", "metrics")
     return Table(title, columns, "t" + "n" * (len(columns) - 1), [Part(rows)], note=note)
 
@@ -102,8 +114,9 @@ def _all(record: Record, overall: pl.DataFrame) -> Table:
 def _by_group(
     record: Record, shown: Sequence[Quantity], values: pl.DataFrame, found: Sequence[subgroups.Grouping]
 ) -> Table | Text:
-    divided = set(values.filter(pl.col("stratum") != "all")["outcome"])
-    if not (shown := [each for each in shown if each.name in divided][:MOST_COLUMNS]):
+    divided = set(values.filter(pl.col("stratum") != "all")["metric"])
+    every = [each for each in shown if each.name in divided]
+    if not (shown := every[:MOST_COLUMNS]):
         return Text("These outcomes are measured only for everyone together.")
     counts = subgroups.counts_among(record, found)
     titles, cells = zip(*(_column(each, values, found, each.metric in counts) for each in shown), strict=True)
@@ -114,6 +127,7 @@ def _by_group(
         for each in found
     ]
     layout, note = "tn" + "c" * len(shown), subgroups.notes_on(record, found)
+    note += left_out(len(shown), len(every), "leading outcomes", "")
     return Table("Outcomes in each subgroup", ["Group", "People", *titles], layout, parts, note=note)
 
 
@@ -121,12 +135,11 @@ def _column(
     outcome: Quantity, values: pl.DataFrame, found: Sequence[subgroups.Grouping], is_count: bool
 ) -> tuple[str, dict[str, Dot | Words]]:
     """Counts are also given per head, so that a large group does not stand out for its size alone."""
-    rows = values.filter(outcome=outcome.name).group_by("stratum").agg("value")
-    means = {stratum: float(np.mean(own)) for stratum, own in rows.iter_rows()}
+    means = dict(values.filter(metric=outcome.name).select("stratum", "mean").iter_rows())
     groups = [(group, each.is_fixed) for each in found for group in each.groups]
     cells: dict[str, Dot | Words] = {group.stratum: outcome.level(means.get(group.stratum)) for group, _ in groups}
     drawn = [
-        group for group, is_fixed in groups if group.stratum in means and (is_fixed and group.people or not is_count)
+        group for group, is_fixed in groups if group.stratum in means and (not is_count or (is_fixed and group.people))
     ]
     rates = {group.stratum: means[group.stratum] / (group.people if is_count else 1) for group in drawn}
     axis, heads = value_axis(rates.values()), subgroups.heads_for(list(rates.values()))

@@ -58,7 +58,9 @@ def _parameters(record: Record) -> Iterator[Limit]:
         )
     if not (found or sentences):
         return
-    sentences.append(f"{'Every other' if sentences else 'Each'} is held at one value, as if it were known exactly.")
+    sentences.append(
+        f"{'Every other parameter' if sentences else 'Each'} is held at one value, as if it were known exactly."
+    )
     if unsourced := sum(basis.is_unsourced for basis in found.values()):
         sentences.append(f"No source is recorded for {unsourced:,} of the world's {counted(len(found), 'parameter')}.")
     yield "Parameters", " ".join(sentences)

@@ -11,7 +11,7 @@ from socsim.report.record import Record
 from socsim.report.sections.parameters import parameters, values_of
 from socsim.report.wording import counted, joined, left_out, listed, setting
 
-MOST_ROWS, MOST_NAMES = 20, 30
+MOST_ROWS, MOST_NAMES, MOST_OPTIONS = 20, 30, 8
 ODD = (
     "This follows the ODD protocol for describing agent-based models (Grimm et al. 2020, Journal of Artificial "
     "Societies and Social Simulation 23(2), 7). It gives what the scenario and the world declare. The world's code is "
@@ -20,6 +20,14 @@ ODD = (
 ORDER = (
     "In each step the timeline and the policy make their changes, the world applies its rules and poses its decisions, "
     "and the metrics are measured."
+)
+LUCK = (
+    "Each draw is settled by the seed, its purpose and the person. So runs with one seed share their people and their "
+    "luck, whatever the policy."
+)
+ESTIMATION = (
+    "An effect is the mean, over the seeds, of the difference between two runs with the same seed. Its interval is "
+    "Student's for those paired differences, and a ratio's is Fieller's."
 )
 MINDS = {
     "rule": "The world's rule answers",
@@ -74,7 +82,7 @@ def _concepts(record: Record) -> Iterator[Entry]:
     scenario, decisions = record.scenario, record.description.decisions
     if not record.minds.is_empty():
         yield "Adaptation", joined(_minds(record), " ")
-        if any(each.situation for each in decisions.values()):
+        if not record.models.is_empty() and any(each.situation for each in decisions.values()):
             yield "Sensing", "A model is told of a person's situation in words, as in the table of decisions below."
         learning = "Individuals recall their past when they decide. " * ("generative" in record.minds["mind"])
         yield "Learning", learning + "Rules and models stay the same throughout a run."
@@ -86,18 +94,10 @@ def _concepts(record: Record) -> Iterator[Entry]:
     yield "Interaction", joined(contacts, " ") or "There is no network. People meet only as the world's rules say."
     if scenario.population.households or scenario.population.household:
         yield "Collectives", "People live in households."
-    yield (
-        "Stochasticity",
-        (
-            "Each draw is settled by the seed, its purpose and the person. So runs with one seed share their people and "
-            "their luck, whatever the policy."
-        ),
-    )
+    yield "Stochasticity", LUCK
     by = listed(" with ".join(columns) for columns in scenario.record.by)
-    yield (
-        "Observation",
-        f"The metrics are {listed(record.metrics['metric'], 20) or 'none'}." + f" Subgroups are by {by}." * bool(by),
-    )
+    metrics = f"The metrics are {listed(record.metrics['metric'], MOST_NAMES) or 'none'}."
+    yield "Observation", metrics + f" Subgroups are by {by}." * bool(by)
 
 
 def _minds(record: Record) -> Iterator[list[str]]:
@@ -135,21 +135,13 @@ def _details(record: Record) -> Iterator[Entry]:
     words.append(f" It works out {listed(derived)} from other columns." * bool(derived))
     yield "Initialisation", [*words, f" {_prose(record.description.start)}".rstrip()]
     files = listed(record.facts["input_hashes"] or ())
-    yield (
-        "Input data",
-        f"The files read were {files}. Their hashes are in the last section." if files else "No files were read.",
-    )
+    yield "Input data", f"From {files}, with hashes in the last section." if files else "No files were read."
     if record.kind != "calibrate" and record.varied:
         varied = [(Code(key), f": {values_of(factor)}") for key, factor in list(record.varied.items())[:MOST_ROWS]]
         yield "Varied keys", [*joined(varied, "; "), ". " + left_out(MOST_ROWS, len(record.varied), "keys", "runs")]
-    if record.kind == "compare" and len(record.arms) > 1:
-        yield (
-            "Estimation",
-            (
-                "An effect is the mean, over the seeds, of the difference between two runs with the same seed. Its "
-                "interval is Student's t interval for those paired differences, and a ratio's is Fieller's."
-            ),
-        )
+    if record.has_intervals and len(record.arms) > 1:
+        by_fit = " Seeds that share a fit are averaged first, so an interval carries the spread between fits."
+        yield "Estimation", ESTIMATION + by_fit * (record.design["ensemble"] > 1)
 
 
 def _timeline(record: Record) -> Iterator[Table]:
@@ -160,22 +152,11 @@ def _timeline(record: Record) -> Iterator[Table]:
 
 
 def _decisions(record: Record) -> Iterator[Table]:
-    if decisions := list(record.description.decisions.items()):
-        rows = [
-            (
-                capitalised(in_words(name)),
-                [own.question, Aside(own.situation)],
-                "; ".join(own.options[:8]) + "; …" * (len(own.options) > 8),
-            )
-            for name, own in decisions[:MOST_ROWS]
-        ]
-        note = "Words in braces are filled in for each person. " + left_out(
-            len(rows), len(decisions), "decisions", "runs"
-        )
-        yield Table(
-            "Submodels: the decisions",
-            ("Decision", "Question and situation", "Options"),
-            "ttt",
-            [Part(rows)],
-            note=note,
-        )
+    decisions, rows = record.description.decisions, []
+    for name, own in list(decisions.items())[:MOST_ROWS]:
+        options = "; ".join(own.options[:MOST_OPTIONS]) + "; …" * (len(own.options) > MOST_OPTIONS)
+        rows.append((capitalised(in_words(name)), [own.question, Aside(own.situation)], options))
+    cut = left_out(len(rows), len(decisions), "decisions", "runs")
+    columns, note = ("Decision", "Question and situation", "Options"), "Words in braces are filled in for each person."
+    if rows:
+        yield Table("Submodels: the decisions", columns, "twt", [Part(rows)], note=f"{note} {cut}")

@@ -6,13 +6,10 @@ from typing import Any
 from socsim.report.blocks import Aside, Block, Code, Part, Strong, Table, Text
 from socsim.report.record import Record
 from socsim.report.sections.fit import is_in_use
-from socsim.report.wording import left_out, setting
+from socsim.report.wording import left_out, number, setting
 
 MOST_PARAMETERS, MOST_LETTERS = 60, 260
-NOTE = (
-    "A source is the one that the world gives for its default, so it is not shown where the scenario sets another "
-    "value. Sources in the scenario's comments are not recorded. "
-)
+NOTE = "Sources are those that the world declares. Any that are only in the scenario's comments are not recorded. "
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ def parameters(record: Record) -> Block:
     ]
     note = NOTE + left_out(len(shown), len(found), "parameters", "runs")
     subtitle = "Before any change by the timeline or a policy"
-    return Table("Parameters", ("Parameter", "Value", "Unit", "Source"), "tttt", parts, subtitle, note)
+    return Table("Parameters", ("Parameter", "Value", "Unit", "Source"), "wttt", parts, subtitle, note)
 
 
 def ensemble_values(record: Record) -> dict[str, list[Any]]:
@@ -80,7 +77,8 @@ def _marked(record: Record, key: str) -> tuple[str, str]:
 
     if any(map(is_within, record.varied)):
         if record.kind == "calibrate":
-            return "Fitted", "see Main points"
+            best = record.rows("SELECT value FROM fits WHERE key = ? ORDER BY fit LIMIT 1", key)["value"]
+            return "Fitted", number(best[0]) if len(best) else "see the fitted values"
         return "Varied", values_of(record.varied[key]) if key in record.varied else ""
     result = record.scenario.calibration and record.scenario.calibration.result
     fits = [each for each in result.fits if is_within(each.key)] if result else []
@@ -93,5 +91,7 @@ def _row(record: Record, name: str, basis: Basis) -> list[Any]:
     declared = record.description.parameters.get(name)
     meaning = [Aside(declared.description)] if declared and declared.description else []
     value = basis.value[:MOST_LETTERS] + "…" * (len(basis.value) > MOST_LETTERS)
-    source = Strong(basis.mark) if basis.mark else basis.source or Aside("No source")
+    source = [Strong(basis.mark) if basis.mark else basis.source or Aside("None recorded")]
+    if declared and declared.source and not basis.source:
+        source.append(Aside(f"The default, {setting(declared.default)}, is from {declared.source}"))
     return [[Code(name), *meaning], value, declared.unit if declared else "", source]

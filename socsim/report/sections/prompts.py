@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from itertools import takewhile, zip_longest
 from typing import Any
 
@@ -16,6 +15,7 @@ from socsim.report.wording import amount
 MOST_PAIRS, MOST_OPTIONS = 4, 6
 MOST_LETTERS = 1_400
 COMMONEST_CELLS = 30
+SENTENCE_ENDS = re.compile(r"((?<=[.?!])\s+|\n+)")
 LEAST_SHIFT = 0.0005
 Cell = Mapping[str, Any]
 
@@ -31,7 +31,7 @@ def prompts(record: Record, arms: Sequence[Arm]) -> list[Block]:
     blocks: list[Block] = []
     if not cells.is_empty():
         blocks = (_shifts(record, arms, cells) if len(arms) > 1 else []) or _contrasts(record, cells, arms[0])
-        note = "Highlighted words differ. Probabilities average over every order in which the options were put."
+        note = "Highlighted sentences differ. Probabilities are averaged over the orders in which the options were put."
         blocks.append(Text(f"{note} All prompts are in the file's table “answers”.", "note"))
     return [*blocks, *_individual(record, arms[-1])]
 
@@ -57,7 +57,7 @@ def _pairs(record: Record, arm: Arm, against: Arm, cells: pl.DataFrame) -> list[
         likest = min(shrunk, key=lambda cell: (*_distance(cell["cell"], grown["cell"]), cell["shift"]))
         titles = f"Commoner under {against.name}", f"Commoner under {arm.name}"
         met = [
-            f"Met in {_percent(cell['share'])} of such decisions under {arm.name}, and "
+            f"It was behind {_percent(cell['share'])} of these decisions under {arm.name}, and "
             f"{_percent(cell['share_before'])} under {against.name}."
             for cell in (likest, grown)
         ]
@@ -85,7 +85,7 @@ def _contrasts(record: Record, cells: pl.DataFrame, arm: Arm) -> list[Block]:
         common.sort(key=lambda cell: dict(chances[cell["key"]]).get(option, 0))
         ends = [common[0], common[-1]][: len(common)]
         titles = [f"{word} likely to “{option}”" for word in ("Least", "Most")] if len(ends) > 1 else ["The one prompt"]
-        met = [f"Met in {_percent(cell['share'])} of such decisions." for cell in ends]
+        met = [f"It was behind {_percent(cell['share'])} of these decisions." for cell in ends]
         blocks.append(Text(("Among the commonest prompts for the decision ", Name(in_words(own["decision"][0])), ":")))
         blocks.append(Pair(_cards(record, ends, titles, met, (arm.colour, arm.colour))))
     return blocks
@@ -95,11 +95,10 @@ def _cards(
     record: Record, cells: Sequence[Cell], titles: Sequence[str], notes: Sequence[str], colours: Sequence[str]
 ) -> list[Card]:
     texts = [_answer(record, cell["key"])[0] for cell in cells]
+    quoted = [Quotation(_marked(text, other)) for text, other in zip(texts, texts[::-1], strict=True)]
     return [
-        Card(title, [Quotation(_marked(text, other)), _answered(record, cell["key"]), Text(note, "note")], colour)
-        for cell, title, text, other, note, colour in zip(
-            cells, titles, texts, texts[::-1], notes, colours, strict=False
-        )
+        Card(title, [prompt, _answered(record, cell["key"]), Text(note, "note")], colour)
+        for cell, title, prompt, note, colour in zip(cells, titles, quoted, notes, colours, strict=False)
     ]
 
 
@@ -114,19 +113,11 @@ def _individual(record: Record, arm: Arm) -> list[Block]:
     blocks: list[Block] = []
     for decision, cell, step, key in last.iter_rows():
         prompt, reply = _answer(record, key)
-        said: list[Block] = [Text("The model wrote:"), Quotation(Verbatim(reply[:MOST_LETTERS]))] if reply else []
+        said: list[Block] = [Text("The model wrote:"), Quotation(reply)] if reply else []
         title = f"{capitalised(in_words(decision))}: person {cell.partition('=')[2]}, {record.when(step)}"
-        blocks += [
-            Heading("What an individual was asked"),
-            Text(
-                (
-                    "Each individual has prompts of their own. This is the first in the last step of ",
-                    Name(arm.name),
-                    ".",
-                )
-            ),
-            Card(title, [Quotation(Verbatim(prompt)), *(said or [_answered(record, key)])], arm.colour),
-        ]
+        lead = "Each individual has prompts of their own. This is from the last step in which one was asked, under "
+        card = Card(title, [Quotation(Verbatim(prompt)), *(said or [_answered(record, key)])], arm.colour)
+        blocks += [Heading("What an individual was asked"), Text((lead, Name(arm.name), ".")), card]
     return blocks
 
 
@@ -150,9 +141,8 @@ def _answered(record: Record, key: str) -> Facts:
 
 
 def _marked(text: str, other: str) -> list[str]:
-    ours, theirs = (re.findall(r"\S+|\s+", each) for each in (text, other))
-    changes = SequenceMatcher(str.isspace, ours, theirs, autojunk=False).get_opcodes()
-    return [(Verbatim if kind == "equal" else Marked)("".join(ours[a:b])) for kind, a, b, _, _ in changes if b > a]
+    ours, theirs = (SENTENCE_ENDS.split(each) for each in (text, other))
+    return [Verbatim(part) if part.isspace() or part in theirs else Marked(part) for part in ours if part]
 
 
 def _percent(share: float) -> str:

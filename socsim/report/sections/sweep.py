@@ -1,7 +1,8 @@
 """How a sweep's outcomes respond to its keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from socsim.report.blocks import Aside, Block, Card, Code, Dot, Figure, Name, Pa
 from socsim.report.charts import Chart, Course, axis_for
 from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, leading, quantities
 from socsim.report.record import Record
-from socsim.report.wording import Estimate, counted, is_number, left_out, number, setting
+from socsim.report.wording import counted, is_number, left_out, number, setting
 
 MOST_OUTCOMES, MOST_KEYS, MOST_ROWS, MOST_DOTS = 4, 6, 12, 400
 BANDS = 5
@@ -40,10 +41,9 @@ def sweep(record: Record) -> list[Section]:
     factors = [_factor(record, place, runs["point"].to_list()) for place in range(min(len(record.varied), MOST_KEYS))]
     values = {each.name: each.scale * _values(record, runs, each.name) for each in shown}
     indices = record.rows("FROM sensitivity ORDER BY rowid") if record.has("sensitivity") else None
-    lead = (
-        f"{counted(len(record.varied), 'key was', 'keys were')} varied over {METHODS.get(design['method'], 'a design')} "
-        f"of {counted(len(design['points']), 'point')}, each run on {counted(len(design['seeds']), 'seed')}, under "
-    )
+    keys, method = counted(len(record.varied), "key was", "keys were"), METHODS.get(design["method"], "a design")
+    size = f"{counted(len(design['points']), 'point')}, each run on {counted(len(design['seeds']), 'seed')}"
+    lead = f"{keys} varied over {method} of {size}, under "
     points = [_sentence(each, values[each.name], factors, indices) for each in shown]
     cut = left_out(len(shown), len(quantities(record)), "outcomes", "outcomes")
     cut += left_out(len(factors), len(record.varied), "keys", "runs")
@@ -71,10 +71,9 @@ def _factor(record: Record, place: int, points: Sequence[int]) -> Factor:
     distinct, codes = np.unique(numbers, return_inverse=True)
     if len(distinct) <= MOST_ROWS and ("values" in given or len(distinct) < len(set(points)) or len(distinct) <= BANDS):
         return Factor(key, numbers, [setting(float(f"{each:.6g}")) for each in distinct], codes, is_log)
-    edges = (np.geomspace if is_log else np.linspace)(
-        given.get("low", distinct[0]), given.get("high", distinct[-1]), BANDS + 1
-    )
-    bands = [f"{number(low)} to {number(high)}" for low, high in zip(edges.tolist(), edges[1:].tolist(), strict=False)]
+    spaced = np.geomspace if is_log else np.linspace
+    edges = spaced(given.get("low", distinct[0]), given.get("high", distinct[-1]), BANDS + 1)
+    bands = [f"{number(low)} to {number(high)}" for low, high in pairwise(edges.tolist())]
     return Factor(key, numbers, bands, np.digitize(numbers, edges[1:-1]), is_log)
 
 
@@ -88,24 +87,30 @@ def _sentence(
         return [name, f" was {outcome.with_unit(known[0])} in every run."]
     words = [name, " ranged ", Strong(f"from {outcome.level(known.min())} to {outcome.with_unit(known.max())}")]
     words.append(f", with a median of {outcome.level(np.median(known))}.")
-    if indices is not None:
-        for row in indices.filter(outcome=outcome.name).drop_nulls("first").sort("first", "key").tail(1).to_dicts():
-            share = Estimate(*(100 * (row[column] or 0) for column in ("first", "first_low", "first_high")))
-            told = f"{number(share.value, 0)}% (95% interval {number(share.low, 0)} to {number(share.high, 0)})"
-            words += [" The key that explains most of its variance alone is ", Code(row["key"]), f", at {told}."]
-        return words
-    means = [
-        sorted(
-            (float(own.mean()), label) for own, label in zip(each.split(values), each.labels, strict=True) if len(own)
-        )
-        for each in factors
-    ]
-    factor, own = max(zip(factors, means, strict=True), key=lambda pair: pair[1][-1][0] - pair[1][0][0])
-    if own[0][0] < own[-1][0]:
-        ends = [f"{outcome.level(mean / outcome.scale)} at {label}" for mean, label in (own[0], own[-1])]
-        words += [f" Its mean {'differed most' if len(factors) > 1 else 'differed'} with ", Code(factor.key)]
-        words.append(f": {ends[0]}, and {ends[1]}.")
-    return words
+    if indices is None:
+        return [*words, *_widest_gap(outcome, values, factors)]
+    return [*words, *_largest_index(indices.filter(outcome=outcome.name))]
+
+
+def _largest_index(indices: pl.DataFrame) -> Iterator[str]:
+    ranked = indices.select("first", "first_low", "first_high", "key").drop_nulls().sort("first", "key")
+    for *shares, key in ranked.tail(1).iter_rows():
+        share, low, high = (number(100 * each, 0) for each in shares)
+        yield from (" The key that explains most of its variance alone is ", Code(key))
+        yield f", at {share}% (95% interval {low} to {high})."
+
+
+def _widest_gap(outcome: Quantity, values: np.ndarray, factors: Sequence[Factor]) -> Iterator[str]:
+    def means(factor: Factor) -> list[tuple[float, str]]:
+        labelled = zip(factor.split(values), factor.labels, strict=True)
+        return sorted((float(own.mean()), label) for own, label in labelled if len(own))
+
+    factor = max(factors, key=lambda each: np.ptp([mean for mean, _ in means(each)]))
+    (least, first), (most, last) = means(factor)[0], means(factor)[-1]
+    if least < most:
+        yield from (f" Its mean differed{' most' * (len(factors) > 1)} with ", Code(factor.key))
+        low, high = (outcome.level(mean / outcome.scale) for mean in (least, most))
+        yield f": {low} at {first}, and {high} at {last}."
 
 
 def _figure(outcome: Quantity, values: np.ndarray, factors: Sequence[Factor]) -> Figure:
@@ -160,9 +165,7 @@ def _indices(shown: Sequence[Quantity], indices: pl.DataFrame) -> Table:
         rows = indices.filter(outcome=outcome.name).sort("total", descending=True, nulls_last=True, maintain_order=True)
         cells = [(Code(row["key"]), bar(row, "first"), bar(row, "total")) for row in rows.head(MOST_ROWS).to_dicts()]
         parts.append(Part(cells, capitalised(outcome.label)))
-    note = (
-        "Intervals are for the sample of points, and not for other seeds. An estimate can fall below 0 or above 100. "
-    )
+    note = "Intervals are for the sample of points, not for other seeds. An estimate can be below 0 or above 100. "
     note += left_out(MOST_ROWS, indices["key"].n_unique(), "keys", "sensitivity")
     columns = ("Key", "Alone (first order)", "With its interactions (total)")
     return Table("Sobol indices", columns, "tcc", parts, "Share of an outcome's variance, with 95% intervals", note)
