@@ -37,7 +37,7 @@ def recover(seed: int, runs: int, folder: Path) -> list[dict[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=120)
     arguments = parser.parse_args()
     print("truth:", TRUTH)
     with tempfile.TemporaryDirectory() as folder:

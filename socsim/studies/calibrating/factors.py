@@ -86,7 +86,8 @@ def _events(plan: Plan, name: str, bounds: Range) -> dict[str, Any]:
 
 def _value_of(plan: Plan, key: str, place: Place) -> float | None:
     """What the scenario has at a key, which must be a number or empty."""
-    parts, found = key.split("."), plan.resolved()
+    parts = key.split(".")
+    found: Any = plan.resolved()
     if parts[0] not in FITTABLE_BLOCKS or key == "population.size":
         advice = "Name a number in `params`, `timeline`, `population` or `network`, as in params.beta."
         raise InputError(f"{key} cannot be fitted. {advice}", place)

@@ -11,8 +11,11 @@ from socsim.studies.calibrating.targets import Target
 from socsim.studies.calibrating.trying import Candidate, Simulated
 
 FITS = {"fit": pl.Int32, "key": pl.String} | dict.fromkeys(("value", "low", "high", "start", "loss"), pl.Float64)
-ERRORS = dict.fromkeys(("series", "period", "forecast"), pl.String) | {"agents": pl.Int64, "points": pl.Int64}
-ERRORS |= dict.fromkeys(("rmse", "mae"), pl.Float64)
+KINDS = dict.fromkeys(("series", "period", "forecast"), pl.String)
+ERRORS = KINDS | {"agents": pl.Int64, "points": pl.Int64, "rmse": pl.Float64, "mae": pl.Float64}
+
+Forecast = tuple[str, int | None, np.ndarray]
+"""Its name, the people that it was made with, and its points."""
 
 
 def fits(space: Space, members: Sequence[Candidate]) -> pl.DataFrame:
@@ -52,7 +55,7 @@ def errors(targets: Sequence[Target], by_size: Mapping[int, Simulated]) -> pl.Da
     """In each series' own units, whatever was done to it for fitting. An undefined point leaves the error undefined."""
     rows = []
     for number, target in enumerate(targets):
-        models = [("model", agents, simulated[number]) for agents, simulated in by_size.items()]
+        models: list[Forecast] = [("model", agents, simulated[number]) for agents, simulated in by_size.items()]
         persistence = ("persistence", None, target.persistence())
         periods = [("fitted", ~target.held_out, models), ("held out", target.held_out, [*models, persistence])]
         for period, inside, forecasts in periods:

@@ -132,7 +132,8 @@ def _edges(plan: Plan, series: Observed, hold_out: int, place: Place) -> np.ndar
 
 def _one_a_step(rows: Rows, take: str) -> Rows:
     """Figures for periods shorter than a step are combined. A sum that lacks some of its parts is left out."""
-    groups = [(span, [row[2] for row in group]) for span, group in itertools.groupby(rows, lambda row: row[:2])]
+    by_span = itertools.groupby(rows, lambda row: (row[0], row[1]))
+    groups = [(span, [row[2] for row in group]) for span, group in by_span]
     if take == "mean" or not groups:
         return [(*span, float(np.mean(values))) for span, values in groups]
     usual = np.median([len(values) for _, values in groups])
