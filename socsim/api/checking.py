@@ -18,6 +18,7 @@ from socsim.scenario.policy_review import PolicyReview
 from socsim.scenario.sizing import bytes_per_person
 from socsim.scenario.source import Given
 from socsim.scenario.wiring import wire
+from socsim.studies.calibrating.designing import calibration_warnings
 from socsim.studies.comparing.design import Design, Wanted, design_of, design_warnings, plans_of_settings, policies_in
 from socsim.studies.registration import study_hash
 
@@ -72,7 +73,8 @@ def _review_study(plan: Plan, design: Design) -> list[str]:
     """Refuse what a comparison would, and return its warnings."""
     for _ in plans_of_settings(plan, design):
         pass  # To make one is to check it.
-    return require_outcomes(plan, plans_of_settings(plan, design), policies_in(design)) + design_warnings(plan, design)
+    warnings = require_outcomes(plan, plans_of_settings(plan, design), policies_in(design))
+    return warnings + design_warnings(plan, design) + calibration_warnings(plan, StandIns(plan))
 
 
 def _people_by_mind(simulation: Simulation) -> dict[str, int]:

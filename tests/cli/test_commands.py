@@ -11,8 +11,9 @@ from support.helpers import command, run, survey
 def test_list_names_the_scenarios_and_worlds():
     listed = json.loads(command("list", "--json").stdout)
     settings = {"town", "election", "bargaining", "mystery"}
+    new_york = {"nyc-covid", "nyc-300", "nyc-forecast", "nyc-voices"}
     both = {"wealth", "grid-talk", "schelling", "deffuant"}
-    assert set(listed["scenarios"]) == {"masks", "nyc-covid", "nyc-voices", "sir", *both, *settings}
+    assert set(listed["scenarios"]) == {"masks", "sir", *new_york, *both, *settings}
     assert set(listed["worlds"]) == {"choice", "epidemic", "rulebook", *both}
     assert set(listed["rulebooks"]) == settings
 

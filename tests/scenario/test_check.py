@@ -106,4 +106,5 @@ def test_a_level_is_recognised_when_the_world_passes_the_parameter_under_another
 
 @pytest.mark.parametrize("name", socsim.catalogue()["scenarios"])
 def test_bundled_scenarios_are_free_of_warnings(name):
-    assert socsim.check(name, agents=2000)["warnings"] == []
+    # New York's fitted values change while the order and the payments hold, and users should be told so.
+    assert [each for each in socsim.check(name, agents=2000)["warnings"] if "soaked up" not in each] == []
