@@ -6,13 +6,13 @@ from itertools import zip_longest
 
 from socsim.report.blocks import Code, Name, Text
 from socsim.report.record import Record
-from socsim.report.wording import amount, is_number, joined, number
+from socsim.report.wording import amount, is_number, joined, places_for
 
 MOST_LEADING = 8
 MOST_EXPLORED = 6
 TAKEN = {"last": "the last value of", "sum": "the total of", "mean": "the mean of", "peak": "the highest value of"}
 UNDECLARED = Text(
-    "No outcomes were declared beforehand, so all that follows is exploratory. It gives each metric's last value.",
+    "No outcomes were declared beforehand, so all that follows is exploratory. Figures are those of the last step.",
     "warning",
 )
 
@@ -46,12 +46,14 @@ class Quantity:
     def level(self, value: float | None, places: int | None = None) -> str:
         """Beside an effect it is rounded alike, so that the difference can be seen, but never down to nothing."""
         if places is not None and is_number(value) and value and not round(self.scale * value, places):
-            places = None
+            places = places_for(self.scale * value, 1)
         return amount(value, self.is_share, places)
 
-    def with_unit(self, value: float | None) -> str:
-        """A level, for a sentence."""
-        return self.level(value) if self.is_share or not is_number(value) else f"{number(value)} {self.unit}".strip()
+    def with_unit(self, figure: str, *, is_effect: bool = False) -> str:
+        """For a sentence. Units are plurals, so a figure of one goes without."""
+        if self.is_share:
+            return f"{figure} percentage point{'s' * (figure != '1')}" if is_effect else figure
+        return f"{figure} {self.unit}" if self.unit and figure != "1" else figure
 
 
 def quantities(record: Record) -> list[Quantity]:

@@ -28,12 +28,13 @@ def arm_in_words(record: Record, arm: Arm) -> list[list[str]]:
 
 def event_in_words(record: Record, event: Event) -> list[str]:
     """When, for whom and what."""
-    changes = [("sets ", Code(name), " to ", _value(record, name, value)) for name, value in event.set.items()]
+    changes: list[tuple[str, ...]] = []
+    changes += [("sets ", Code(name), " to ", _value(record, name, value)) for name, value in event.set.items()]
     changes += [
         ("makes ", Code(name), " follow the series in ", Name(title_of(series.origin)))
         for name, series in event.follow.items()
     ]
-    changes[MOST_SETTINGS:] = [("makes further changes", "", "", "")] * (len(changes) > MOST_SETTINGS)
+    changes[MOST_SETTINGS:] = [("makes further changes",)] * (len(changes) > MOST_SETTINGS)
     what = joined([*filter(None, [joined(changes[:-1], ", ")]), changes[-1]], " and ")
     return [*_time(record, event), ", it ", *what, *_people(event), "."]
 

@@ -77,14 +77,15 @@ class Estimate:
 
     @property
     def places(self) -> int:
-        """To the first digit of the interval's half-width, or the second where the first is 1 or 2.
+        """To two digits of the interval's half-width, less a decimal place where that starts with 3 or more.
 
         There are more only where an end would look like zero and is not.
         """
         margin = (self.ends[1] - self.ends[0]) / 2 if self.ends else 0
         if margin <= abs(self.value) * 1e-9:
             return 0 if self.value % 1 == 0 else max(places_for(self.value, 3), 0)
-        places = min(places_for(margin / 3, 1), places_for(max(abs(self.value), margin), MOST_DIGITS))
+        places = places_for(margin / 3, 1) if margin < 10 else places_for(margin, 2)
+        places = min(places, places_for(max(abs(self.value), margin), MOST_DIGITS))
         return max(
             [places, *(min(places_for(end, 1), places + 3) for end in self.ends if end and not round(end, places))]
         )

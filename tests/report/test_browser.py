@@ -17,7 +17,7 @@ OFFLINE = (
     *("--disable-background-networking", "--disable-component-update", "--disable-breakpad"),
     *("--metrics-recording-only", "--host-resolver-rules=MAP * ~NOTFOUND"),
 )
-WIDTHS = (320, 720, 1200)
+WIDTHS = (320, 768, 1200)
 PROBE = """
 const frames = [...document.querySelectorAll("iframe")];
 addEventListener("load", () => {

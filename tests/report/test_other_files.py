@@ -41,6 +41,15 @@ def test_an_individuals_prompt_is_quoted():
     assert any(" ".join(prompt.split()) in section for prompt in prompts if len(prompt) > 100)
 
 
+def test_own_words_are_counted_by_the_verb_that_they_were_taken_for():
+    options, _ = voiced()
+    page = Page(result := run("bargaining", steps=1, **options))
+    sql = "SELECT coalesce(data ->> 'verb', 'something else') AS verb FROM events WHERE kind = 'ruling'"
+    verb, share = result.sql(sql)["verb"].value_counts(sort=True, normalize=True).row(0)
+    assert f"{verb} | {share:.1%}" in page.sections["What people chose"]
+    assert "(own words)" not in page.text
+
+
 def test_a_grid_gives_the_mean_at_each_value():
     sweep = socsim.sweep(grants(steps=2), {"params.grant": [1, 5], "description": ["this", "that"]}, **QUIETLY)
     page = Page(sweep)

@@ -46,7 +46,7 @@ def said(outcome, effect, low, high, before=None, seeds=10, unbounded=False):
         ((DEATHS, 3.0, 3.0, 3.0, 5.0), "higher by 3 (the same on every seed), from 5 to 8."),
         ((DEATHS, 3.0, None, None, 5.0, 1), "higher by 3, from 5 to 8. This rests on 1 of the 10 seeds."),
         ((DEATHS, None, None, None, None, 0), "Deaths could not be worked out"),
-        ((RATIO, 3_141.6, 2_718.3, 3_802.0), "Price would have been 3,100 dollars (95% interval 2,700 to 3,800)."),
+        ((RATIO, 3_141.6, 2_718.3, 3_802.0), "Price would have been 3,140 dollars (95% interval 2,720 to 3,800)."),
         ((RATIO, 3_141.6, None, None, None, 10, True), "Price is unbounded: the effect that it is divided by"),
     ],
 )

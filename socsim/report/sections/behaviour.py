@@ -23,19 +23,27 @@ def behaviour(record: Record) -> Section:
     """All runs of an arm are taken together."""
     arms = record.arms[: MOST_ARMS + 1]
     title = "How behaviour shifted" if len(arms) > 1 else "What people chose"
-    counts = record.rows(
-        f"""SELECT coalesce(arm, policy) AS arm, decision, option, step, sum(chosen) AS chosen
-        FROM decisions JOIN runs USING (run_id) WHERE {record.scope} AND coalesce(arm, policy) IN (SELECT unnest(?))
-        GROUP BY ALL ORDER BY min(decisions.rowid)""",
-        [arm.name for arm in arms],
-    )
-    if counts.is_empty():
+    if record.minds.is_empty():
         return Section(title, [Text("Nobody was asked to decide anything. The results follow from the rules alone.")])
-    decisions = counts.partition_by("decision", maintain_order=True)
-    shown = decisions[:MOST_DECISIONS]
-    blocks: list[Block] = [_who_answered(record), _over_time(record, arms, shown)]
-    blocks.append(_overall(record, arms, shown, left_out(len(shown), len(decisions), "decisions", "decisions")))
+    decisions = _counts(record, arms).partition_by("decision", maintain_order=True)
+    blocks: list[Block] = [_who_answered(record)]
+    if shown := decisions[:MOST_DECISIONS]:
+        cut = left_out(len(shown), len(decisions), "decisions", "decisions")
+        blocks += [_over_time(record, arms, shown), _overall(record, arms, shown, cut)]
     return Section(title, [*blocks, *prompts(record, arms)], is_exploratory=len(arms) > 1)
+
+
+def _counts(record: Record, arms: Sequence[Arm]) -> pl.DataFrame:
+    """People's own words are no option, so they are counted by what the game master took them for."""
+    narrowing = f"JOIN runs USING (run_id) WHERE {record.scope} AND coalesce(arm, policy) IN (SELECT unnest(?))"
+    chosen = f"""SELECT coalesce(arm, policy) AS arm, decision, option, step, sum(chosen) AS chosen
+        FROM decisions {narrowing} AND option != '(own words)' GROUP BY ALL ORDER BY min(decisions.rowid)"""
+    ruled = f"""SELECT coalesce(arm, policy) AS arm,
+            coalesce(data ->> 'decision', 'attempts') || ', as the game master ruled' AS decision,
+            coalesce(data ->> 'verb', data ->> 'option', 'something else') AS option, step, count(*) AS chosen
+        FROM events {narrowing} AND kind = 'ruling' GROUP BY ALL ORDER BY min(events.rowid)"""
+    queries = [chosen, *[ruled] * ("generative" in record.minds["mind"])]
+    return pl.concat([record.rows(sql, [arm.name for arm in arms]) for sql in queries], how="vertical_relaxed")
 
 
 def _who_answered(record: Record) -> Text:

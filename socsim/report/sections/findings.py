@@ -17,7 +17,9 @@ def findings(record: Record) -> Section:
     rows = record.rows("FROM effects WHERE stratum = 'all' ORDER BY rowid")
     (against, *arms), shown, seeds = record.arms, leading(record), len(record.design["seeds"])
     lead = ["Each arm is set against ", Name(against.name) if record.has_one_reference else "another"]
-    lead.append(", with the same simulated people and the same luck")
+    lead.append(
+        ", with the same simulated people and the same luck" + " as far as its keys allow" * bool(record.varied)
+    )
     blocks: list[Block] = []
     if seeds > 1:
         lead.append(f", on {seeds:,} seeds. These are results of a model. Their intervals allow for chance")
@@ -33,7 +35,7 @@ def findings(record: Record) -> Section:
         told = "Each effect uses only the seeds on which both its arms finished, which may not be typical."
         blocks.append(Text(f"{failed:,} of {failed + record.runs.height:,} runs failed. {told}", "warning"))
     if own := arm_in_words(record, against):
-        blocks.append(Text([Strong(f"In {against.name}: "), *joined(own, " ")]))
+        blocks.append(Text([Strong(f"{against.name}. "), *joined(own, " ")]))
     blocks += [_card(record, arm, shown, rows.filter(policy=arm.name)) for arm in arms[:MOST_ARMS]]
     cut = "Figures are rounded, so they may not add up. " + left_out(MOST_ARMS, len(arms), "arms", "effects")
     cut += left_out(len(shown), len(record.scenario.outcomes), "outcomes", "effects")
@@ -58,7 +60,7 @@ def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> li
         return [f"{name} could not be worked out: no seed gave a value in both arms."]
     fewer = f" This rests on {row['seeds']:,} of the {seeds:,} seeds." * (row["seeds"] < seeds)
     if outcome.metric is None:
-        value = f"{effect.written(signed=False)} {outcome.unit}".strip()
+        value = outcome.with_unit(effect.written(signed=False))
         return [f"{name} would have been ", Strong(value), f"{_interval(effect)}.{fewer}"]
     places = None if effect.is_zero else effect.places
     before, after = (outcome.level(row[column], places) for column in ("level_against", "level"))
@@ -66,10 +68,12 @@ def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> li
         return [f"{name} would have been ", Strong("exactly the same"), f", at {after}.{fewer}"]
     if effect.spans_zero:
         why = f" in {outcome.label}: the 95% interval includes zero ({effect.interval()})."
-        estimate = f" The estimate is {_with_unit(outcome, effect.written())}, from {before} to {after}.{fewer}"
+        estimate = (
+            f" The estimate is {outcome.with_unit(effect.written(), is_effect=True)}, from {before} to {after}.{fewer}"
+        )
         return ["There is ", Strong("no clear difference"), why, estimate]
     size, direction = effect.size(), "higher" if effect.value > 0 else "lower"
-    change = Strong(f"{direction} by {_with_unit(outcome, size.written(signed=False))}")
+    change = Strong(f"{direction} by {outcome.with_unit(size.written(signed=False), is_effect=True)}")
     return [f"{name} would have been ", change, f"{_interval(size)}, from {before} to {after}.{fewer}"]
 
 
@@ -77,8 +81,3 @@ def _interval(effect: Estimate) -> str:
     if effect.ends and effect.low == effect.high:
         return " (the same on every seed)"
     return f" (95% interval {effect.interval(signed=False)})" if effect.ends else ""
-
-
-def _with_unit(outcome: Quantity, figure: str) -> str:
-    unit = "percentage point" if outcome.is_share and figure == "1" else outcome.unit_of_effects
-    return f"{figure} {unit}".strip()

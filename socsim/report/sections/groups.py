@@ -55,7 +55,7 @@ def groups(record: Record) -> Section:
     if not every:
         return Section(TITLE, [Text("These outcomes are measured only for everyone together.")])
     note = subgroups.notes_on(record, found) + left_out(len(arms), len(record.arms) - 1, "arms", "effects")
-    blocks: list[Block] = [Text(CAUTION), Points([own for arm in arms if (own := _range(every[0], arm, found))])]
+    blocks: list[Block] = [Text(CAUTION), Points([words for arm in arms if (words := _range(every[0], arm, found))])]
     blocks += [_table(record, each, arms, found, note) for each in every[:MOST_OUTCOMES]]
     cut = left_out(MOST_OUTCOMES, len(every), "outcomes", "effects")
     return Section(TITLE, [*blocks, Text(cut, "note")], is_exploratory=True)

@@ -63,7 +63,7 @@ def _sentence(outcome: Quantity, row: Mapping[str, Any] | None) -> list[str]:
     if row is None:
         return [f"{name} could not be worked out."]
     mean, *band = _figures(outcome, row)
-    figure = Strong(mean if outcome.is_share else f"{mean} {outcome.unit}".strip())
+    figure = Strong(outcome.with_unit(mean))
     spread = f" on average (95% of runs: {' to '.join(band)})" * bool(band)
     return [f"{name} {'came to' if outcome.meaning else 'ended at'} ", figure, f"{spread}."]
 
@@ -92,7 +92,8 @@ def _over_time(record: Record) -> Figure:
         scale, suffix = (100, "%") if panel.percent else (1, "")
         courses = [Course.of(own, "mean", colour, scale) for own, colour in zip(rows, COLOURS, strict=False)]
         legend = [(in_words(name), colour, "line") for name, colour in zip(names, COLOURS, strict=False)]
-        title = capitalised(panel.title) + f" (the first {len(names)})" * (len(names) < len(panel.metrics))
+        title = capitalised(in_words(panel.title) if panel.title in names else panel.title)
+        title += f" (the first {len(names)})" * (len(names) < len(panel.metrics))
         axes = record.time_axis(pl.concat(rows)["step"]), axis_for(courses, suffix)
         charts.append(Chart(title, courses, *axes, marks, legend=legend * (len(legend) > 1)))
     subtitle = "Mean over the runs, with the band in which 95% of runs fall" * (record.runs.height > 1)

@@ -62,7 +62,8 @@ def _parameters(record: Record) -> Iterator[Limit]:
         f"{'Every other parameter' if sentences else 'Each'} is held at one value, as if it were known exactly."
     )
     if unsourced := sum(basis.is_unsourced for basis in found.values()):
-        sentences.append(f"No source is recorded for {unsourced:,} of the world's {counted(len(found), 'parameter')}.")
+        some = "any" if unsourced == len(found) else f"{unsourced:,}"
+        sentences.append(f"No source is recorded for {some} of the world's {counted(len(found), 'parameter')}.")
     yield "Parameters", " ".join(sentences)
 
 

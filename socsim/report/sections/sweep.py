@@ -83,9 +83,10 @@ def _sentence(
     name, known = Strong(capitalised(outcome.label)), values[np.isfinite(values)] / outcome.scale
     if not len(known):
         return [name, " was undefined in every run."]
+    lowest, highest = outcome.level(known.min()), outcome.with_unit(outcome.level(known.max()))
     if known.min() == known.max():
-        return [name, f" was {outcome.with_unit(known[0])} in every run."]
-    words = [name, " ranged ", Strong(f"from {outcome.level(known.min())} to {outcome.with_unit(known.max())}")]
+        return [name, f" was {highest} in every run."]
+    words = [name, " ranged ", Strong(f"from {lowest} to {highest}")]
     words.append(f", with a median of {outcome.level(np.median(known))}.")
     if indices is None:
         return [*words, *_widest_gap(outcome, values, factors)]
