@@ -137,20 +137,16 @@ network:
           65-74: [4, 44, 28, 9, 7, 7, 2, 0, 0]
 
 params:
-  # Susceptibility and severe illness: Kerr et al. 2021, PLoS Computational Biology 17(7).
   susceptibility:
     age: {0-4: 0.34, 5-19: 0.55, 20-29: 1.0, 30-39: 1.0, 40-49: 1.0, 50-64: 1.1, 65-74: 1.3, 75-84: 1.5, 85+: 1.5}
   hospitalisation:
     age: {0-4: 0.0005, 5-19: 0.0012, 20-29: 0.0072, 30-39: 0.021, 40-49: 0.034,
           50-64: 0.094, 65-74: 0.17, 75-84: 0.22, 85+: 0.25}
-  # O'Driscoll et al. 2021, Nature 590, table S3.
   fatality:
     age: {0-4: 0.00003, 5-19: 0.000016, 20-29: 0.0001, 30-39: 0.00031, 40-49: 0.00098,
           50-64: 0.0033, 65-74: 0.013, 75-84: 0.053, 85+: 0.083}
-  # February 2020 (Local Area Unemployment Statistics).
   base_unemployment:
     borough: {Bronx: 0.057, Brooklyn: 0.043, Manhattan: 0.037, Queens: 0.037, Staten Island: 0.041}
-  # Rough. By mid-April 2020 employment had fallen 45% below the median wage and 27% above it (Opportunity Insights).
   closure_risk:
     income: {low: 1.3, middle: 1.0, high: 0.75}
   region: borough
@@ -166,6 +162,13 @@ params:
   seasonality: 0.25
   season_peak: 320
   detection: 0.1
+
+sources:
+  susceptibility: Kerr et al. 2021, PLoS Computational Biology 17(7)
+  hospitalisation: Kerr et al. 2021, PLoS Computational Biology 17(7)
+  fatality: O'Driscoll et al. 2021, Nature 590, table S3
+  base_unemployment: Bureau of Labor Statistics, Local Area Unemployment Statistics, February 2020
+  closure_risk: Rough. By mid-April 2020 employment had fallen 45% below the median wage and 27% above it (Opportunity Insights)
 
 minds:
   - {kind: archetype, by: [life_stage, income]}

@@ -137,6 +137,9 @@ def plan_from(source: Source, files: OwnFiles, policy: str, *, asks_models: bool
         source.own_packages.update(packages_of(world))
         world, given = world.for_scenario(scenario.params, files)
         params = world.Params.read(given, ("params",))
+        for name in scenario.sources:
+            if name not in (known := params.model_dump()):
+                raise InputError(f"this world has no parameter '{name}'. {suggest(name, known)}", ("sources", name))
         data = load_data(scenario, source.keys, files)
         is_stated = "size" in scenario.population.model_fields_set
         scenario = scenario.with_size(data.size or (None if is_stated else world.headcount(params)))

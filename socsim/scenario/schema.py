@@ -77,6 +77,7 @@ class Scenario(Settings):
     population: Population = _key(Population(), "The people: made from shares, or from the rows of a table.")
     network: Networks | None = _key(None, "Who is in contact with whom: generated, or from a file.")
     params: dict[Label, Any] = _key({}, "The world's own parameters.")
+    sources: dict[Label, Label] = _key({}, "Where the value of a parameter comes from, for the report.")
     decisions: dict[Label, Rewording] = _key({}, "New words for the world's decisions.")
     minds: Annotated[tuple[MindChoice, ...], OneOrMany] = _key(
         (), "Each person gets the first that matches. The rest follow the world's rule."

@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -43,6 +43,7 @@ class Source:
                 problem = f"there is no bundled scenario '{name}' to extend. {suggest(name, bundled)}"
                 raise InputError(f"{source._where(('extends',))}: {problem}")
             base = cls.read(bundled[name])
+            base._forget_sources(own if isinstance(own := source.keys.get("params"), dict) else ())
             inherited = {key: value for key, value in base.keys.items() if key not in ("name", "description")}
             source.keys = inherited | {key: _laid_over(inherited.get(key), own) for key, own in source.keys.items()}
             source.hashes = {**base.hashes, **source.hashes}
@@ -90,6 +91,13 @@ class Source:
                 self.overridden.append(tuple(place))
             holder = holder[key]
         self.overridden.append(tuple(place))
+        if parts[0] == "params":
+            self._forget_sources(parts[1:2] or None)
+
+    def _forget_sources(self, names: Collection[str] | None) -> None:
+        """A source vouches for one value, and not for another that takes its place. None stands for all."""
+        if isinstance(sources := self.keys.get("sources"), dict):
+            self.keys["sources"] = {name: own for name, own in sources.items() if not (names is None or name in names)}
 
     @contextmanager
     def locating(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from socsim.report.sections.fit import is_in_use
 from socsim.report.wording import left_out, number, setting
 
 MOST_PARAMETERS, MOST_LETTERS = 60, 260
-NOTE = "Sources are those that the world declares. Any that are only in the scenario's comments are not recorded. "
+NOTE = "Sources are those that the world declares, and those in the scenario's list of sources. "
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def bases(record: Record) -> dict[str, Basis]:
         declared = record.description.parameters.get(name)
         is_default = declared is not None and declared.default == value
         mark, values = _marked(record, f"params.{name}")
-        source = declared.source if declared and is_default and not mark else ""
+        source = "" if mark else record.scenario.sources.get(name, declared.source if declared and is_default else "")
         found[name] = Basis(values or setting(value), mark, source, is_default)
     return found
 

@@ -122,6 +122,7 @@ class Choice(World):
         self.choice = deal(self.luck("start").key, shares, np.zeros(self.size, np.uint8))
 
     def step(self) -> None:
+        """Some of those who are not at a final option reconsider. All choose at once, from what they saw before."""
         reconsiders = self.draw("reconsider").chance(self.personal("reconsider"))
         who = np.flatnonzero(reconsiders & ~self.choice.is_in(self.params.final))
         own, message = self.choice[who], self.personal("message", who)

@@ -26,12 +26,12 @@ class EpidemicParams(Params):
     """A step is a day."""
 
     # Transmission
-    beta: float | None = Param(None, "Chance of infecting a contact", unit="a day", least=0, most=1)
+    beta: float | None = Param(None, "Chance of infecting a contact", unit="per day", least=0, most=1)
     r0: float | None = Param(None, "Sets beta so that a case infects this many when nobody reacts", least=0)
     transmissibility: float = Param(1.0, "Of the variant that is going round, relative to the first", least=0)
     susceptibility: Factor = Param(1.0, "Relative risk of infection from the same exposure", fixed=True)
     initially_infectious: float = Param(0.001, "Infectious at step 0", unit="share", least=0, most=1, fixed=True)
-    imported: float = Param(0.0, "Exposures from outside", unit="a million people a day", least=0, most=1e6)
+    imported: float = Param(0.0, "Exposures from outside", unit="per million people per day", least=0, most=1e6)
     seasonality: float = _share(0.0, "How far transmission swings above and below its mean over a year")
     season_peak: int = Param(0, "A step at which transmission is at its yearly peak")
     household_contact: float = Param(1.0, "Weight of contacts in the layer `household`", least=0)
@@ -56,7 +56,7 @@ class EpidemicParams(Params):
     quarantine_share: float = _share(0.7, "Reported cases who go into quarantine", AGENT_TORCH)
     quarantine_days: int = Param(12, "A whole quarantine", unit="days", least=1, most=LONGEST, source=AGENT_TORCH)
     quarantine_breaking: float = _share(0.1, "Chance on each day of leaving quarantine early", AGENT_TORCH)
-    vaccination: Share = Param(0.0, "Unvaccinated people who are vaccinated", unit="share a day")
+    vaccination: Share = Param(0.0, "Unvaccinated people who are vaccinated", unit="share per day")
     vaccine_against_infection: float = _share(0.8, "Exposure that a vaccine blocks")
     vaccine_against_severity: float = _share(0.5, "Hospital stays and deaths that it prevents among the infected")
 

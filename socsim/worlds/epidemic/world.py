@@ -59,6 +59,7 @@ class Epidemic(World):
     _hazard_under: tuple[object, float] = (None, 0.0)
 
     def start(self) -> None:
+        """Workers have their usual chance of a job, and a random few people are infectious."""
         if not self.networks:
             raise InputError("an epidemic needs contacts. Add `network: {kind: random, degree: 10}`.", ("world",))
         if "work" in self.networks and self.params.labour_force == "false":
@@ -77,6 +78,11 @@ class Epidemic(World):
         self.measure(reported_cases=Count(NOBODY), admissions=Count(NOBODY), new_deaths=Count(NOBODY), rt=math.nan)
 
     def step(self) -> None:
+        """On days of decision, people choose whether to isolate and to work, and jobs are lost or regained.
+
+        Then, on every day, some are vaccinated, the infectious expose their contacts, illnesses take their course,
+        new infections begin, and test results arrive and send people into quarantine.
+        """
         if not len(who := self.individuals):
             return self._pass_day()
         before, was_living = news.conditions(self, who), self.stage[who] != "dead"
