@@ -30,6 +30,10 @@ class ModelError(SocsimError):
     """A language model could not be loaded, or gave no usable answer."""
 
 
+class UnusableAnswerError(ModelError):
+    """The model is there, and what it says to one prompt cannot be used."""
+
+
 class CapReachedError(SocsimError):
     """The next model call could pass one of the scenario's caps, which `key` names."""
 

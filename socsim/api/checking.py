@@ -7,7 +7,7 @@ import numpy as np
 
 from socsim.api.display.scenarios import CheckedScenario
 from socsim.api.forecasting import forecast
-from socsim.api.rehearsing import StandIns, rehearse_prompts, require_outcomes
+from socsim.api.rehearsing import StandIns, rehearse_prompts, review_comparison
 from socsim.engine.network import Network
 from socsim.engine.policies import BASELINE
 from socsim.engine.simulation import Simulation
@@ -19,7 +19,7 @@ from socsim.scenario.sizing import bytes_per_person
 from socsim.scenario.source import Given
 from socsim.scenario.wiring import wire
 from socsim.studies.calibrating.designing import calibration_warnings
-from socsim.studies.comparing.design import Design, Wanted, design_of, design_warnings, plans_of_settings, policies_in
+from socsim.studies.comparing.design import Design, Wanted, design_of, design_warnings, files_read
 from socsim.studies.registration import study_hash
 
 
@@ -42,7 +42,7 @@ def check(
         plan, Wanted(policies=policies, vary=vary, against=against, seeds=seeds, precision=precision), options
     )
     study = {
-        "hash": study_hash(plan, "compare", design),
+        "hash": study_hash(plan, "compare", design, files_read(plan, design)),
         "arms": [arm["name"] for arm in design["arms"]],
         "runs": len(design["arms"]) * len(design["seeds"]),
     }
@@ -71,10 +71,7 @@ def check(
 
 def _review_study(plan: Plan, design: Design) -> list[str]:
     """Refuse what a comparison would, and return its warnings."""
-    for _ in plans_of_settings(plan, design):
-        pass  # To make one is to check it.
-    warnings = require_outcomes(plan, plans_of_settings(plan, design), policies_in(design))
-    return warnings + design_warnings(plan, design) + calibration_warnings(plan, StandIns(plan))
+    return review_comparison(plan, design) + design_warnings(plan, design) + calibration_warnings(plan, StandIns(plan))
 
 
 def _people_by_mind(simulation: Simulation) -> dict[str, int]:

@@ -36,8 +36,9 @@ def typed(value: Any) -> str:
 
 
 def _reads_as_itself(text: str) -> bool:
+    """Also among the values of a --vary, which are split at the commas outside brackets."""
     try:
-        return "," not in text and read_yaml(text, "").value == text
+        return set(text).isdisjoint(",[]{}") and read_yaml(text, "").value == text
     except InputError:
         return False
 

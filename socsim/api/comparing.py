@@ -11,12 +11,12 @@ from socsim.api.comparison_plots import plot_comparison
 from socsim.api.conducting import StudyOptions, start_study
 from socsim.api.display.comparisons import effect_sections, forecast_section
 from socsim.api.display.page import Section
-from socsim.api.rehearsing import require_outcomes
+from socsim.api.rehearsing import review_comparison
 from socsim.api.studies import Study
 from socsim.errors import InputError
 from socsim.scenario.plan import Options, make_plan
 from socsim.scenario.source import Given
-from socsim.studies.comparing.design import Design, Wanted, design_of, plans_of_settings, policies_in
+from socsim.studies.comparing.design import Design, Wanted, design_of, policies_in
 from socsim.studies.comparing.effects import forecast_of
 
 
@@ -100,7 +100,7 @@ def compare(
             f"{plan.source.title} has no policies, so there is nothing to compare. Add some under `policies`, or vary "
             "a key with --vary KEY=V1,V2. For a forecast of the baseline alone, give --policies baseline."
         )
-    require_outcomes(plan, plans_of_settings(plan, design), policies_in(design))
+    review_comparison(plan, design)
     command = command_for("compare", scenario, options, list(_flags(wanted, design)))
     path = start_study(
         plan, "compare", design, command, out=out, workers=workers, scheduler=scheduler, progress=progress

@@ -10,6 +10,7 @@ from socsim.scenario.stored import OwnWorld, require_changeable
 from socsim.store import files
 from socsim.store.claim import claimed
 from socsim.store.facts import study_facts
+from socsim.store.reader import kept_open
 from socsim.studies.execution.hiring import Staffing
 from socsim.studies.kinds import conductor_of
 from socsim.studies.laboratory import RealLaboratory
@@ -59,5 +60,6 @@ def resume_study(
         return
     shown = Progress(progress)
     with claimed(path):
-        stopped = StoppedStudy(path, world, changes, shown.note)
-        RealLaboratory(Register(stopped), staffing, shown).conduct(conductor_of(stopped.kind))
+        with kept_open(path):
+            register = Register(stopped := StoppedStudy(path, world, changes, shown.note))
+        RealLaboratory(register, staffing, shown).conduct(conductor_of(stopped.kind))

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from numbers import Real
 
 from socsim.api.forecasting import spending_by_case
 from socsim.engine.persona import Sentences
@@ -14,6 +15,7 @@ from socsim.minds.rehearsal import Notes, RehearsalMind
 from socsim.minds.stand_ins import StandInEmbedder, StandInModel, Tallies
 from socsim.scenario.plan import Plan
 from socsim.scenario.wiring import wire
+from socsim.studies.comparing.design import Design, plans_of_settings, policies_in
 
 REHEARSAL_PEOPLE = 100_000
 REHEARSAL_STEPS = 1_000
@@ -50,6 +52,17 @@ def rehearse_prompts(plan: Plan, individuals: int) -> tuple[StandIns, float]:
     while simulation.step < min(_affordable_steps(simulation), REHEARSAL_STEPS if voiced else STEPS_TO_TRY_RULES):
         simulation.advance()
     return stand_ins, individuals * max(scenario.steps, 1) / max(present * simulation.step, present, 1)
+
+
+def review_comparison(plan: Plan, design: Design) -> list[str]:
+    """Refuse what would fail all the runs of a setting, or leave an outcome without values. Returns warnings."""
+    values = [value for arm in design["arms"] for value in arm["varied"].values()]
+    # A plan checks its numbers. A column's name, in a condition or a list, can only be checked once there are people.
+    if not all(isinstance(value, Real) for value in values):
+        for setting in plans_of_settings(plan, design):
+            with setting.source.locating():
+                _small(setting, StandIns(setting)).begin()
+    return require_outcomes(plan, plans_of_settings(plan, design), policies_in(design))
 
 
 def require_outcomes(plan: Plan, settings: Iterable[Plan] = (), policies: Sequence[str] = (BASELINE,)) -> list[str]:

@@ -12,7 +12,7 @@ from socsim.api.results import Run
 from socsim.errors import InputError
 from socsim.store.connection import quoted
 from socsim.store.facts import study_facts, tables_in
-from socsim.store.reader import query
+from socsim.store.reader import kept_open, query
 
 LONG_COLUMNS = "scenario, figure, description, llm, llm_total, timing, command, input_set"
 
@@ -53,11 +53,12 @@ class Study:
 
     def summary(self) -> dict[str, Any]:
         """What the study's command prints with --json."""
-        facts = self._facts()
-        counts = dict(self.sql("SELECT status, count(*) FROM runs GROUP BY status").iter_rows())
+        with kept_open(self.path):
+            facts = self._facts()
+            counts = dict(self.sql("SELECT status, count(*) FROM runs GROUP BY status").iter_rows())
+            findings = self._findings() if facts["status"] in ("complete", "incomplete") else {}
         summary = {key: facts[key] for key in ("kind", "name", "status", "hash", "llm", "llm_total", "seconds")}
         summary["runs"] = {status: counts.get(status, 0) for status in ("complete", "failed", "waiting")}
-        findings = self._findings() if facts["status"] in ("complete", "incomplete") else {}
         return summary | findings | {"warnings": facts["warnings"] or [], "file": str(self.path)}
 
     def export(
@@ -92,9 +93,10 @@ class Study:
         return []
 
     def _results(self, table: str) -> pl.DataFrame:
-        if table not in tables_in(self.path):
-            raise InputError(f"{self.path} has no {table} yet. If the study has stopped, use `socsim resume`.")
-        return self.sql(f"SELECT * FROM {quoted(table)} ORDER BY rowid")
+        with kept_open(self.path):
+            if table not in tables_in(self.path):
+                raise InputError(f"{self.path} has no {table} yet. If the study has stopped, use `socsim resume`.")
+            return self.sql(f"SELECT * FROM {quoted(table)} ORDER BY rowid")
 
     def _facts(self) -> dict[str, Any]:
         return study_facts(self.path)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from math import isfinite
 
-from socsim.errors import ModelError
+from socsim.errors import UnusableAnswerError
 from socsim.llm.backend import Answer, Backend, Listener, Pause, Request
 from socsim.llm.in_process import InProcess
 from socsim.llm.ledger import Ledger, request_key
@@ -169,7 +169,7 @@ class Answering:
                     break
                 answer = failed[request]
             else:
-                raise ModelError(self._explain(request, answer, judge))
+                raise UnusableAnswerError(self._explain(request, answer, judge))
 
     def _more_tries(self, request: Request, answer: Answer) -> int:
         if request.writing and request.writing.stop:

@@ -109,10 +109,11 @@ def varied_plan(plan: Plan, changes: Mapping[str, Any]) -> Plan:
     source = plan.source.copy()
     changes = {"model" if key == "llm.model" else key: value for key, value in changes.items()}
     options: dict[str, Any] = {key: changes.pop(key) for key in ("model", "mind", "agents") if key in changes}
-    # Numbers outside these two blocks cannot change what is read from a table or a network.
-    reads_the_same = not options.keys() - {"model"} and all(
+    # The size, and numbers outside these two blocks, cannot change what is read from a table or a network.
+    reads_the_same = "mind" not in options and all(
         isinstance(value, int | float) and not key.startswith(("population.", "network.")) and ".read." not in key
         for key, value in changes.items()
+        if key != SHORTHANDS["agents"]
     )
     reads_the_same &= all(".follow." not in key or key.endswith(".scale") for key in changes)
     _apply(options | {"set": changes}, source)

@@ -1,7 +1,7 @@
 """Reads a socsim file, even while a run is writing to it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ _kept: ContextVar[tuple[Path, duckdb.DuckDBPyConnection] | None] = ContextVar("k
 @contextmanager
 def kept_open(path: Path) -> Iterator[None]:
     """For many small queries, since opening a file takes longer than one of them. A writer waits meanwhile."""
-    with _open(path) as connection:
+    with _connection(path) as connection:
         token = _kept.set((path.absolute(), connection))
         try:
             yield
@@ -32,8 +32,7 @@ def kept_open(path: Path) -> Iterator[None]:
 
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
     """Run SQL on the file, which cannot change it."""
-    kept = _kept.get()
-    with nullcontext(kept[1]) if kept and kept[0] == path.absolute() else _open(path) as connection:
+    with _connection(path) as connection:
         try:
             result = connection.sql(sql, params=list(parameters) or None)
             return pl.DataFrame() if result is None else _to_frame(result)
@@ -45,6 +44,11 @@ def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
             raise InputError(f"{path} is damaged: {error}. Use a copy of it, or run the scenario again.") from None
         except (duckdb.Error, pl.exceptions.ComputeError) as error:
             raise InputError(f"{path}: the query failed. {str(error).strip()}") from None
+
+
+def _connection(path: Path) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+    kept = _kept.get()
+    return nullcontext(kept[1]) if kept and kept[0] == path.absolute() else _open(path)
 
 
 def _open(path: Path) -> duckdb.DuckDBPyConnection:

@@ -76,19 +76,23 @@ class Steps:
 
     def take(self) -> Batch:
         """The steps in hand as rows, after which they are forgotten."""
-        answers = rows.answer_rows(self._reports, self.stored_keys)
+        voices = list(rows.voices_in(self._reports))
+        answers = rows.answer_rows(self._reports, self.stored_keys) if voices else pl.DataFrame()
         frames = [(table, frame) for table, frame in self._frames(answers) if frame.height]
-        batch = Batch(self.last_step, frames, list(rows.voices_in(self._reports)))
+        batch = Batch(self.last_step, frames, voices)
         self.stored_keys.update(answers["key"] if answers.height else ())
         self._trajectories.clear()
         self._reports, self._table_rows, self._row_bytes = [], [], 0
         return batch
 
     def _frames(self, answers: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+        """Even an empty frame takes milliseconds to make, which is much of a small run's time."""
         yield "metrics", rows.metric_rows(self._reports)
-        yield "decisions", rows.decision_rows(self._reports)
+        if any(report.answered for report in self._reports):
+            yield "decisions", rows.decision_rows(self._reports)
         yield "answers", answers
-        yield "events", rows.event_rows(self._reports)
+        if any(report.events or report.begun or report.ended for report in self._reports):
+            yield "events", rows.event_rows(self._reports)
         for name in self._table_lengths:
             if parts := [frame for table, frame in self._table_rows if table == name]:
                 yield name, pl.concat(parts, rechunk=True)

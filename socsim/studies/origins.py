@@ -15,12 +15,12 @@ from socsim.scenario.stored import OwnWorld, Stored, plan_to_resume, require_cha
 from socsim.store import files
 from socsim.store.claim import claimed
 from socsim.store.facts import run_facts, study_facts
-from socsim.store.reader import query
+from socsim.store.reader import kept_open, query
 from socsim.store.recorded import read_recording
 from socsim.store.schema import FIRST_INPUTS
 from socsim.store.study_file import StudyFile
 from socsim.studies.execution.model_desk import ModelDesk
-from socsim.studies.registration import study_hash
+from socsim.studies.registration import ReadByVariants, study_hash
 from socsim.studies.trials import as_json
 
 Note = Callable[[str], None]
@@ -44,14 +44,14 @@ class NewStudy:
     def __post_init__(self) -> None:
         self.design = json.loads(as_json(self.design))  # As a resumed study will read it.
 
-    def open(self, stack: ExitStack) -> StudyFile:
+    def open(self, stack: ExitStack, variants: ReadByVariants) -> StudyFile:
         """Make the file, and claim it."""
         scenario = self.plan.scenario
         facts = {
             "kind": self.kind,
             "name": scenario.name,
             "status": "running",
-            "hash": study_hash(self.plan, self.kind, self.design),
+            "hash": study_hash(self.plan, self.kind, self.design, variants),
             "design": as_json(self.design),
             "scenario": as_json(self.plan.resolved()),
             "input_hashes": as_json(self.plan.input_hashes()),
@@ -99,7 +99,7 @@ class StoppedStudy:
         self.plan, _, warnings = self._plan_of(stored_study(path, has_answers=False))
         self.warnings = (*warnings, *changed_versions(facts["versions"], facts["scenario"]["world"]))
 
-    def open(self, stack: ExitStack) -> StudyFile:
+    def open(self, stack: ExitStack, variants: ReadByVariants) -> StudyFile:
         """Mark the study as running again."""
         file = StudyFile(self._path, self._note)
         file.add_results([], {"status": "running", "error": None, "changes": as_json(self._changes)})
@@ -120,8 +120,9 @@ class StoppedStudy:
 
     def stored_plan(self, run_id: int, desk: ModelDesk) -> tuple[Plan, int]:
         """The plan of a run that is still to be made, and its set of inputs. The desk learns what its models said."""
-        facts = run_facts(self._path, run_id)
-        plan, before, _ = self._plan_of(Stored.of(self._path, facts, has_answers=False))
+        with kept_open(self._path):
+            facts = run_facts(self._path, run_id)
+            plan, before, _ = self._plan_of(Stored.of(self._path, facts, has_answers=False))
         if plan.models:
             sql = "SELECT run_id FROM runs WHERE varied::TEXT = (SELECT varied::TEXT FROM runs WHERE run_id = ?)"
             alike = query(self._path, sql, [run_id])["run_id"].to_list()

@@ -12,7 +12,7 @@ from socsim.errors import InputError, SocsimError, suggest
 from socsim.scenario.plan import Plan
 from socsim.scenario.stored import remember_origin
 from socsim.store.inputs import read_packed
-from socsim.store.reader import query
+from socsim.store.reader import kept_open, query
 from socsim.store.study_file import StudyFile
 from socsim.studies.execution.jobs import Job, Materials
 from socsim.studies.execution.model_desk import ModelDesk
@@ -21,6 +21,10 @@ from socsim.studies.trials import MOST_RUNS, Trial
 from socsim.studies.variants import Variants
 
 MOST_WARNINGS_OF_RUNS = 12
+WARNINGS_OF_RUNS = """SELECT warning, count(DISTINCT seed), max(seeds_of_arm)
+    FROM (SELECT run_id, seed, unnest(warnings) AS warning, count(*) OVER (PARTITION BY arm) AS seeds_of_arm
+        FROM runs WHERE status = 'complete')
+    GROUP BY warning ORDER BY min(run_id), warning"""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Register:
     @property
     def file(self) -> StudyFile:
         """The study's."""
-        self._file = self._file or self._origin.open(self._stack)
+        self._file = self._file or self._origin.open(self._stack, self._variants.files_read())
         return self._file
 
     @contextmanager
@@ -118,10 +122,11 @@ class Register:
 
     def closing_facts(self, warnings: Sequence[str]) -> dict[str, Any]:
         """The study's status, and its own warnings with those of its runs."""
-        path = self.file.path
-        failed = query(path, "SELECT run_id, arm, seed, error FROM runs WHERE status = 'failed' ORDER BY run_id")
-        sql = "SELECT w FROM (SELECT run_id, unnest(warnings) AS w FROM runs) GROUP BY w ORDER BY min(run_id), w"
-        of_runs = query(path, sql)["w"].to_list()
+        with kept_open(path := self.file.path):
+            failed = query(path, "SELECT run_id, arm, seed, error FROM runs WHERE status = 'failed' ORDER BY run_id")
+            counted = query(path, WARNINGS_OF_RUNS).rows()
+        # One seed's "can change nothing" is not true of the study.
+        of_runs = [text + f" (In {seeds:,} of {among:,} seeds.)" * (seeds < among) for text, seeds, among in counted]
         if len(of_runs) > MOST_WARNINGS_OF_RUNS:
             of_runs[MOST_WARNINGS_OF_RUNS:] = [f"{len(of_runs) - MOST_WARNINGS_OF_RUNS:,} more are in runs.warnings."]
         failures = [

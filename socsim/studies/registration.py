@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from socsim.scenario.plan import Plan
@@ -13,18 +13,33 @@ from socsim.studies.trials import as_json
 # A reply's room to think can change what it says, though a stopped run may raise it.
 WITHOUT_BEARING = set(FREE_TO_CHANGE) - {"thinking_tokens"}
 
+ReadByVariants = Iterable[tuple[str, Mapping[str, str]]]
+"""Each setting of the varied keys, as JSON, with the hashes of the files that it reads."""
 
-def study_hash(plan: Plan, kind: str, design: Mapping[str, Any]) -> str:
+
+def study_hash(plan: Plan, kind: str, design: Mapping[str, Any], variants: ReadByVariants) -> str:
     """Of the resolved scenario, the files that it reads and the design. Comments, caps and addresses do not count."""
-    return hash_of(kind, design, plan.resolved(), plan.files.hashes)
+    return hash_of(kind, design, plan.resolved(), plan.files.hashes, only_varied(variants, plan.input_hashes()))
 
 
-def hash_of(kind: str, design: Mapping[str, Any], scenario: Mapping[str, Any], file_hashes: Mapping[str, str]) -> str:
-    """The same, from what a study's file holds."""
+def only_varied(variants: ReadByVariants, input_hashes: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The files that only a varied key names. Each goes with its setting, so two cannot be swapped unnoticed."""
+    own = set(input_hashes.values())
+    return sorted({(varied, each) for varied, hashes in variants for each in hashes.values() if each not in own})
+
+
+def hash_of(
+    kind: str,
+    design: Mapping[str, Any],
+    scenario: Mapping[str, Any],
+    file_hashes: Mapping[str, str],
+    varied_files: Iterable[tuple[str, str]],
+) -> str:
+    """A study's hash, from what its file holds."""
     keys = _without_folders(json.loads(as_json(scenario)))
     keys["llm"] = _bearing(keys["llm"])
     keys["models"] = {name: _bearing(model) for name, model in keys["models"].items()}
-    whole = json.loads(as_json([kind, design, keys, sorted(file_hashes.values())]))
+    whole = json.loads(as_json([kind, design, keys, sorted(file_hashes.values()), *varied_files]))
     return hashlib.sha256(json.dumps(whole).encode()).hexdigest()
 
 

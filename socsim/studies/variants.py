@@ -1,5 +1,6 @@
 """The scenarios of a study, one for each setting of its varied keys, kept in the small form that jobs need."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from socsim.scenario.source import Source
 from socsim.scenario.stored import fingerprint
 from socsim.store.inputs import Inputs
 from socsim.store.schema import FIRST_INPUTS
+from socsim.studies.registration import ReadByVariants
 from socsim.studies.trials import Trial
 
 FOLLOWED_IN_ALL = 10_000_000
@@ -72,6 +74,10 @@ class Variants:
         for file, module in plan.files.modules.items():
             if file not in self.code:
                 self.code[file] = (path := Path(str(module.__file__))), path.read_bytes()
+
+    def files_read(self) -> ReadByVariants:
+        """For the study's hash."""
+        return ((varied, json.loads(each.facts["input_hashes"])) for varied, each in self._made.items())
 
     def _input_set_of(self, kept: Inputs) -> int:
         for number, known in self._input_sets.items():

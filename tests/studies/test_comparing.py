@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
-from support.helpers import run, series
+from support.helpers import finished, series
 from support.studies import compare, savers
 from typer.testing import CliRunner
 
 import socsim
 from socsim.cli.commands import app
+from socsim.store.reader import kept_open
 
 OUTCOMES = {
     "saved": {"metric": "savings"},
@@ -42,6 +43,12 @@ def study(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SOCSIM_CACHE", str(folder))
         return compare(savers(**KEYS), seeds=4, out=folder / "study.duckdb")
+
+
+@pytest.fixture(autouse=True)
+def _opened_once(study):
+    with kept_open(study.path):
+        yield
 
 
 def courses(study, arm, metric="savings", stratum="all"):
@@ -111,7 +118,7 @@ def test_plots_draw_the_tables(study):
 
 def test_one_seed_gives_effects_and_no_interval_and_says_so():
     study = compare(savers(), seeds=1)
-    row, alone = effect(study, "rise", "savings"), [run(savers(), policy=each) for each in ("rise", "baseline")]
+    row, alone = effect(study, "rise", "savings"), [finished(savers(), policy=each) for each in ("rise", "baseline")]
     assert row["effect"] == series(alone[0], "savings")[-1] - series(alone[1], "savings")[-1]
     assert (row["low"], row["high"], row["seeds_needed"]) == (None, None, None)
     assert "one seed" in study.summary()["warnings"][0]
@@ -125,6 +132,16 @@ def test_a_failed_run_takes_only_its_own_pair_out_and_a_rare_effect_is_doubted()
     assert (row["seeds"], row["level_against"]) == (5, pytest.approx(kept.mean()))
     assert row["effect"] == pytest.approx((courses(study, "rise")[:, 6] - kept).mean())
     assert any("fewer than 5 seeds" in each for each in study.summary()["warnings"])
+
+
+def test_a_subgroup_counts_the_seeds_that_have_it_and_a_warning_those_that_gave_it():
+    keys = {"record": {"by": ["badge"]}, "outcomes": {"saved": {"metric": "savings"}}}
+    scenario = savers(policies={"few": [{"at": 1, "share": 0.5, "set": {"badge": 1}}]}, steps=1, **keys)
+    study = compare(scenario, agents=1, seeds=8)
+    missed = study.metrics.filter(pl.col("run_id") > 8, step=1, stratum="badge=0").drop_nulls("value").height
+    assert 1 < missed == effect(study, "few", "saved", "badge=0")["seeds"] < 8
+    text = study._page().text()
+    assert f"({missed} of the seeds)" in text and f"can change nothing. (In {missed} of 8 seeds.)" in text
 
 
 def test_seeds_take_the_fits_in_turn_and_a_forecast_carries_their_spread():
@@ -148,6 +165,7 @@ def test_the_command_line_stores_the_hash_that_check_gave_and_a_command_that_rep
     study = compare("savers.yaml", steps=5, **design)
     assert f"pre-registration: {study.summary()['hash']}" in checked.stdout and "Runs: 8 " in checked.stdout
     _, *stored = shlex.split(study.sql("SELECT command FROM study").item())
-    again = json.loads(CliRunner().invoke(app, [*stored, "--workers=1", "--json"]).stdout)
+    unwritable = ["--report", "savers.yaml/report.html"]  # The findings are printed all the same.
+    again = json.loads(CliRunner().invoke(app, [*stored, "--workers=1", "--json", *unwritable]).stdout)
     assert (again["hash"], again["effects"]) == (study.summary()["hash"], study.effects.to_dicts())
     assert study.effects.filter(pl.col("stratum") == "age=old", policy="rise, record.by=[]")["seeds"].sum() == 0

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 from support.helpers import survey
-from support.studies import compare, savers
+from support.studies import STUDY_WORLDS, compare, savers
 
 import socsim
+from socsim.api.commands import typed as as_typed
 from socsim.api.rehearsing import require_outcomes
 from socsim.cli.varying import varied_in
-from socsim.scenario.plan import make_plan
+from socsim.scenario.plan import make_plan, varied_plan
 from socsim.studies.comparing.design import design_of, design_warnings, trials_of
 
 WAGES = {"params.wage": [1, 2.5]}
@@ -48,6 +49,7 @@ def test_vary_splits_only_at_commas_outside_brackets_and_quotations():
         "a": [["x", "y"], {"k": 1, "l": "]"}, 2],
         "b": ["Well, yes", "It's ${n}", "No, it's not", "hf/Org/m-1.7B"],
     }
+    assert varied_in([f"a={as_typed('Save [now')},No"]) == {"a": ["Save [now", "No"]}
     for texts, said in [(["a=1,,2"], "empty"), (["a=1,2,"], "empty"), (["a"], "KEY=V1"), (["a=1,2", "a=3"], "twice")]:
         with pytest.raises(socsim.InputError, match=said):
             varied_in(texts)
@@ -63,6 +65,7 @@ def test_vary_splits_only_at_commas_outside_brackets_and_quotations():
         ({"vary": {"params.wage": [1]}}, "use --set"),
         ({"vary": {"params.wage": [1, object()]}}, "YAML can hold"),
         ({"vary": {"params.wag": [1, 2]}}, "Did you mean 'wage'"),
+        ({"vary": {"policies.rise.0.where": ["age = 'old'", "aeg = 'old'"]}}, "Did you mean 'age'"),
         ({"vary": {"seed": [1, 2]}}, "--seeds"),
         ({"vary": {"agents": [5, 6], "population.size": [7, 8]}}, "would undo"),
         ({"vary": {"params.wage": range(1_000), "agents": range(1, 1_001)}}, "20,000,000 runs"),
@@ -133,3 +136,24 @@ def test_the_hash_follows_the_design_and_the_scenario():
     hashes = [socsim.check(savers(), **change)["hash"] for change in changes]
     assert len(set(hashes)) == len(changes)
     assert socsim.check(savers(), policies=["rise"], against="baseline", seeds=10)["hash"] == hashes[0]
+
+
+def test_the_hash_covers_files_that_only_a_varied_key_names():
+    def write(**ages):
+        for name, age in ages.items():
+            Path(f"{name}.csv").write_text(f"age\n{age}\n{age}\n")
+        return socsim.check(scenario, **design)["hash"]
+
+    scenario = savers(population={"from": "own.csv"}, steps=1)
+    design = {"vary": {"population.from": ["a.csv", "b.csv"]}, "seeds": 1, "policies": "baseline"}
+    hashes = [write(own="old", a="young", b="mid"), write(a="mid", b="young"), write(b="teen")]
+    study = compare(scenario, **design)
+    assert len(set(hashes)) == 3 and study.summary()["hash"] == hashes[-1]
+    assert socsim.replay(study.path, world=STUDY_WORLDS, progress=False)["matches"]
+
+
+def test_a_table_is_not_read_again_for_another_number_of_people():
+    Path("people.csv").write_text("age\nyoung\nold\n")
+    plan = make_plan(savers(population={"from": "people.csv"}), {})
+    Path("people.csv").unlink()
+    assert [varied_plan(plan, {key: 7}).scenario.population.size for key in ("agents", "population.size")] == [7, 7]

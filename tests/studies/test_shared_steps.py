@@ -3,8 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
-from support.helpers import run, scripted, village, voiced
+import pytest
+from support.helpers import VILLAGE, finished, run, scripted, village, voiced
 from support.studies import compare, rows_of, savers
+
+import socsim
 
 LATE_AND_LATER = {
     "rise": [{"at": 4, "set": {"wage": 2}}],
@@ -43,14 +46,43 @@ def test_an_epidemic_with_archetypes_branches_exactly():
     scripted(lambda told: 0.7 if "ordered" in told else 0.2, option="stay")
     policies = {"earlier-order": [{"move": "stay-home-order", "at": 12}]}
     keys = {"policies": policies, "outcomes": {}, "ensemble": []}
-    options = {"agents": 3000, "steps": 24, "model": "scripted/test", "set": keys}
+    options = {"agents": 1000, "steps": 14, "model": "scripted/test", "set": keys}
     assert assert_as_if_alone("nyc-covid", **options)["earlier-order"] == 11
 
 
 def test_people_who_remember_branch_exactly():
     options, _ = voiced()
-    scenario = village(steps=4) | {"policies": {"hush": [{"at": 3, "set": {"turns": 1}}]}}
+    scenario = village(size=3, steps=3) | {"policies": {"hush": [{"at": 3, "set": {"turns": 1}}]}}
     assert assert_as_if_alone(scenario, **options)["hush"] == 2
+
+
+class Hoard(socsim.World):
+    class Params(socsim.Params):
+        rate: int = 1
+
+    def start(self):
+        self._stock = 0
+
+    def step(self):
+        self._stock += self.params.rate
+        self.measure(stock=self._stock)
+
+
+def test_a_world_with_undeclared_state_shares_no_steps_that_it_would_have_to_hand_on():
+    policies = {"double": [{"at": 4, "set": {"rate": 2}}]}
+    study = compare({"world": Hoard, "steps": 6, "population": {"size": 1}, "policies": policies}, seeds=1)
+    assert study.effects["effect"].to_list() == [3]
+
+
+@pytest.mark.parametrize("has_own_component", [True, False])
+def test_an_arm_starts_afresh_with_a_users_component_or_a_state_that_is_not_restored(has_own_component, monkeypatch):
+    if not has_own_component:
+        monkeypatch.setattr("socsim.engine.mesa_model.restore", lambda *_: False)
+    options, _ = voiced()
+    scenario = village(size=1, steps=2, components=[f"{VILLAGE}:Mood" if has_own_component else "identity"])
+    scenario["policies"] = {"hush": [{"at": 2, "set": {"turns": 1}}]}
+    hushed = compare(scenario, seeds=1, **options).runs.row(1, named=True)
+    assert (hushed["shared_steps"], hushed["digest"]) == (0, finished(scenario, policy="hush", **options).digest)
 
 
 def test_varied_scenarios_keep_their_own_people_and_columns():

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import socsim
+from socsim.store.reader import kept_open
 
 STUDY_WORLDS = Path(__file__).with_name("study_worlds.py")
 TIMED = ("runs", "study")
@@ -22,17 +23,20 @@ def compare(scenario, **options):
 def rows_of(run):
     """A run's digest and all its rows, whatever its id."""
     sql = "SELECT DISTINCT table_name FROM duckdb_columns() WHERE column_name = 'run_id' AND table_name[1] != '_'"
-    tables = sorted(set(run.sql(sql)["table_name"]) - {"runs", "outcomes"})
-    sources = [f"SELECT * EXCLUDE (run_id) FROM {table} WHERE run_id = {run.run_id}" for table in tables]
-    sources.append(f"FROM range({run.summary()['steps'] + 1}) t(moment), state_at({run.run_id}, t.moment)")
-    return [run.digest, *(_hashed(run, source) for source in sources)]
+    with kept_open(run.path):
+        tables = sorted(set(run.sql(sql)["table_name"]) - {"runs", "outcomes"})
+        digest, steps = run.sql("SELECT digest, steps_done FROM runs WHERE run_id = ?", [run.run_id]).row(0)
+        sources = [f"SELECT * EXCLUDE (run_id) FROM {table} WHERE run_id = {run.run_id}" for table in tables]
+        sources.append(f"FROM range({steps + 1}) t(moment), state_at({run.run_id}, t.moment)")
+        return [digest, *(_hashed(run, source) for source in sources)]
 
 
 def everything_in(study):
     """All of a study's rows but those that say when it was run, with its runs' digests."""
-    tables = study.sql("SELECT table_name FROM duckdb_tables() WHERE table_name != '_format'")["table_name"].sort()
-    rows = {table: _hashed(study, f"FROM {table}") for table in tables if table not in TIMED}
-    return rows | {"runs": study.runs.select("run_id", "arm", "seed", "status", "digest", "warnings").rows()}
+    with kept_open(study.path):
+        tables = study.sql("SELECT table_name FROM duckdb_tables() WHERE table_name != '_format'")["table_name"].sort()
+        rows = {table: _hashed(study, f"FROM {table}") for table in tables if table not in TIMED}
+        return rows | {"runs": study.runs.select("run_id", "arm", "seed", "status", "digest", "warnings").rows()}
 
 
 def _hashed(result, source):

@@ -19,6 +19,8 @@ class Savers(socsim.World):
         dies: bool = False
         """With a log, only the first time."""
         pause: float = 0.0
+        waits_for: str = ""
+        """A file, which holds the run up until it is removed."""
 
     savings = socsim.Column(float)
     tips = socsim.Table(amount=np.float64)
@@ -35,6 +37,8 @@ class Savers(socsim.World):
             with Path(params.log).open("a") as log:
                 log.write(f"{self.now}\n")
         time.sleep(params.pause)
+        while params.waits_for and Path(params.waits_for).exists():
+            time.sleep(0.1)
         self.savings += self.personal("wage") * self.draw("pay").uniform()
         self.tips.append(amount=self.savings[0])
         self.total_tips += float(self.savings[0])

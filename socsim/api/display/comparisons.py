@@ -20,7 +20,7 @@ def effect_sections(effects: pl.DataFrame, design: Design, *, are_declared: bool
     if len(arms) > MOST_ARMS_SHOWN:
         sections.append(Section(f"And {len(arms) - MOST_ARMS_SHOWN:,} more arms", ["They are in the table `effects`."]))
     if are_declared:
-        sections.append(_subgroup_section(effects))
+        sections.append(_subgroup_section(effects, design))
     return [*sections, Section("Notes", list(_notes(effects, design, are_declared)))]
 
 
@@ -40,11 +40,11 @@ def _arm_section(effects: pl.DataFrame, design: Design) -> Section:
     return Section(f"{effects['policy'][0]} against {effects['against'][0]}", (), columns, rows, is_always_open=True)
 
 
-def _subgroup_section(effects: pl.DataFrame) -> Section:
+def _subgroup_section(effects: pl.DataFrame, design: Design) -> Section:
     first = effects.filter(pl.col("metric") == pl.col("metric").first(), pl.col("stratum") != "all")
     if not 0 < first.height <= MOST_ROWS:
         return Section("Subgroups")
-    rows = [(row["policy"], row["stratum"], row["effect"], _range(row)) for row in first.to_dicts()]
+    rows = [(row["policy"], row["stratum"], row["effect"], _interval(row, design)) for row in first.to_dicts()]
     return Section(f"{first['metric'][0]}, by subgroup", (), ("arm", "subgroup", "effect", "95% interval"), rows)
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -22,7 +23,7 @@ from socsim.scenario.facts import changed_versions
 from socsim.store.facts import run_facts, study_facts
 from socsim.store.reader import kept_open, query
 from socsim.store.schema import FIRST_INPUTS
-from socsim.studies.registration import hash_of
+from socsim.studies.registration import hash_of, only_varied
 
 MOST_FINDINGS = 10
 ENDED = {"complete": ("complete",), "incomplete": ("complete", "failed")}
@@ -35,8 +36,10 @@ class StudyReplay:
     def __init__(self, path: Path, plans: Plans, shown: Progress) -> None:
         self._path, self._plans, self._shown = path, plans, shown
         self._facts = facts = study_facts(path)
+        read = query(path, "SELECT DISTINCT varied::TEXT, input_hashes::TEXT FROM runs").iter_rows()
         try:
-            self._hash = hash_of(facts["kind"], facts["design"], facts["scenario"], facts["file_hashes"])
+            varied = only_varied(((keys, json.loads(hashes)) for keys, hashes in read), facts["input_hashes"])
+            self._hash = hash_of(facts["kind"], facts["design"], facts["scenario"], facts["file_hashes"], varied)
         except (KeyError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged: its scenario cannot be read.") from None
         self._digests: dict[int, str | None] = {}

@@ -9,6 +9,7 @@ from socsim.errors import InputError
 from socsim.scenario.plan import Plan, varied_plan
 from socsim.studies.calibrating.absorbing import absorption_warnings
 from socsim.studies.comparing.arms import arms_of, overlap, policies_among
+from socsim.studies.registration import ReadByVariants
 from socsim.studies.trials import MOST_RUNS, Trial
 
 USUAL_SEEDS = 10
@@ -64,6 +65,12 @@ def plans_of_settings(plan: Plan, design: Design) -> Iterator[Plan]:
     """One for each setting of the varied keys. Each is made only when asked for, since it may read its own data."""
     first = design["arms"][0]["policy"]
     return (varied_plan(plan, arm["varied"]) for arm in design["arms"] if arm["policy"] == first)
+
+
+def files_read(plan: Plan, design: Design) -> ReadByVariants:
+    """For the hash that `check` gives. To make each variant's plan is also to check it."""
+    variants = {trial.variant: trial.varied for trial in trials_of(plan, design)}
+    return [(variant, varied_plan(plan, varied).input_hashes()) for variant, varied in variants.items()]
 
 
 def policies_in(design: Design) -> list[str]:

@@ -14,8 +14,9 @@ from socsim.engine.checkpoint import Checkpoint, capture
 from socsim.engine.mesa_model import MesaModel
 from socsim.engine.schedule import Schedule
 from socsim.engine.triggers import UnknownMetricError
+from socsim.engine.world import World
 from socsim.errors import CapReachedError, InputError, SocsimError, is_interrupt
-from socsim.inputs.own_code import OwnCodeError
+from socsim.inputs.own_code import OwnCodeError, packages_of
 from socsim.scenario.data.reporting import sizes_of_subgroups
 from socsim.scenario.facts import now, versions
 from socsim.scenario.plan import Plan
@@ -77,7 +78,9 @@ class Tree:
             simulation, steps = model._simulation, Steps(model._simulation, self._job.tracked)
             at_start = {run: warnings_at_start(plans[run], simulation) for run in branch.schedules}
             subgroups, self._has_begun = sizes_of_subgroups(plan, simulation), True
-            batches = self._take_up(branch.trunk, model, steps, voices)
+            if (batches := self._take_up(branch.trunk, model, steps, voices)) is None:
+                self._waiting.append(self._afresh(branch.schedules))
+                return
             shared = simulation.step
             while model.running:
                 self._part(branch, model, steps, batches, voices)
@@ -111,13 +114,13 @@ class Tree:
             _watch(branch, model)
         return model
 
-    def _take_up(self, trunk: Trunk | None, model: MesaModel, steps: Steps, voices: RemoteModels) -> list[Batch]:
-        """Move on to the end of the trunk, and return its rows."""
+    def _take_up(self, trunk: Trunk | None, model: MesaModel, steps: Steps, voices: RemoteModels) -> list[Batch] | None:
+        """Move on to the end of the trunk, and return its rows. None if that does not give the trunk's state."""
         if trunk is None:
             steps.note(model._report)
             return []
         if not model._restore(trunk.checkpoint):
-            raise SocsimError(f"The state of step {trunk.checkpoint.facts['step']} could not be handed to this arm.")
+            return None
         voices.recall(copy.deepcopy(trunk.checkpoint.facts["heard"]))
         steps.carry_on(model._simulation.step, trunk.answer_keys)
         return list(trunk.batches)
@@ -126,7 +129,7 @@ class Tree:
         """Set aside the arms that will differ in the next step, with all that they need to go on from here."""
         if not (parting := _parting(branch, model._simulation.step + 1)):
             return
-        if not model._simulation.step:
+        if not model._simulation.step or _may_hide_state(model._simulation.world, self._plan):
             self._waiting.append(self._afresh(parting))
             return
         batches.append(steps.take())
@@ -134,6 +137,13 @@ class Tree:
         facts = live.facts | {"heard": copy.deepcopy(voices.heard), "triggers": next(iter(parting.values())).triggers()}
         checkpoint = Checkpoint(facts, {name: array.copy() for name, array in live.arrays.items()})
         self._waiting.append(Branch(parting, Trunk(checkpoint, list(batches), set(steps.stored_keys))))
+
+
+def _may_hide_state(world: World, plan: Plan) -> bool:
+    """A checkpoint lacks what a user's code keeps under names such as `_stock`, and no digest would show that."""
+    undeclared = vars(world).keys() - {"_simulation", "_declared", *dir(World)}
+    names_app_or_component = ".py:" in repr(plan.source.keys | {"world": None})
+    return names_app_or_component or bool(undeclared and packages_of(type(world)))
 
 
 def _watch(branch: Branch, model: MesaModel) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from socsim.errors import InputError, ModelError
+from socsim.errors import InputError, ModelError, UnusableAnswerError
 from socsim.llm import Asker, Budget, Embedder, Listener, ModelSettings, Recording
 from socsim.studies.execution.remote_models import Asked, Reply
 
@@ -34,7 +34,10 @@ class ModelDesk:
             return self._last_failure[model]
         try:
             answers = self._answers(asked)
-        except (ModelError, InputError) as error:
+        except (UnusableAnswerError, InputError) as error:
+            # These lie in a prompt or a setting. To count them would fail other arms, and more so with more workers.
+            return error
+        except ModelError as error:
             self._failures[model] += 1
             self._last_failure[model] = error
             return error
