@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from socsim.errors import InputError
 from socsim.report.assembling import report_of
 from socsim.store import files
 from socsim.store.facts import is_study
@@ -10,10 +9,7 @@ from socsim.store.facts import is_study
 
 def write_report(path: Path, run_id: int | None, out: str | Path | None) -> Path:
     """Of the whole file, or of one run. By default it goes beside the file, under a name that is free."""
-    if out is not None:
-        if (out := Path(out).expanduser()).is_dir():
-            raise InputError(f"{out} is a folder. Name a file, such as {out / 'report.html'}.")
-        files.require_free(out)
+    out = None if out is None else files.require_free_page(Path(out).expanduser())
     page = report_of(path, run_id).encode()
     name = f"{path.stem}-run{run_id}" if run_id is not None and is_study(path) else path.stem
 

@@ -17,10 +17,10 @@ from socsim.errors import SocsimError
 def conclude(work: Callable[[], "socsim.Study"], as_json: bool, report: Path | None = None) -> None:
     """Run a study and print what it found. Exits with 1 if any of its runs failed."""
     from socsim.cli import summaries
-    from socsim.store.files import require_free
+    from socsim.store.files import require_free_page
 
     if report is not None:
-        require_free(report.expanduser())
+        require_free_page(report.expanduser())
     try:
         study = work()
     except SocsimError as error:

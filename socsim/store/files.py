@@ -38,6 +38,17 @@ def require_free(path: Path) -> None:
         )
 
 
+def require_free_page(path: Path) -> Path:
+    """As `require_free`, for a report."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        advice = f"Name it {path.stem}.html. For a PDF, print that from a browser."
+        raise InputError(f"{path}: a report is an HTML file. {advice}")
+    require_free(path)
+    return path
+
+
 def create(path: Path, write: Callable[[Path], None], *, may_rename: bool) -> Path:
     """Write a file aside and then move it into place, so that it is never seen half made."""
     try:
@@ -46,7 +57,7 @@ def create(path: Path, write: Callable[[Path], None], *, may_rename: bool) -> Pa
             write(draft := Path(folder, f"draft{path.suffix if path.suffix == '.png' else '.duckdb'}"))
             return draft.replace(_claim(path, may_rename))
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place with --out.") from None
+        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
 
 
 def _claim(path: Path, may_rename: bool) -> Path:
