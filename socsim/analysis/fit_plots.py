@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from socsim.analysis.plots import COLOURS, Canvas, ticks, wrapped
+from socsim.analysis.time_axis import label_time
 
 MODEL, PERSISTENCE = COLOURS[:2]
 MOST_LARGE_POINTS = 80
@@ -30,8 +31,6 @@ def draw_fit(canvas: Canvas, rows: pl.DataFrame) -> Any:
 
 
 def _draw_series(axes: Any, rows: pl.DataFrame) -> None:
-    from matplotlib import dates, ticker
-
     time = "date" if rows["date"].is_not_null().any() else "step"
     moments, size = rows[time].to_numpy(), 3.5 if len(rows) <= MOST_LARGE_POINTS else 1.8
     observed, simulated, low, high, persistence = (
@@ -47,11 +46,5 @@ def _draw_series(axes: Any, rows: pl.DataFrame) -> None:
     name, metric, stratum = rows.select("series", "metric", "stratum").row(0)
     title = name if stratum == "all" else f"{name} ({stratum})"
     axes.set(title=wrapped(title, 48), ylabel=wrapped(metric.replace("_", " "), 36, 2))
-    axes.margins(x=0.015)
     axes.yaxis.set_major_formatter(ticks())
-    if time == "date":
-        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
-        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
-    else:
-        axes.set_xlabel("step")
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+    label_time(axes, time, rows["date"].dt.year().drop_nulls().unique().to_list())

@@ -9,6 +9,7 @@ import polars as pl
 
 from socsim.analysis import plots
 from socsim.analysis.plots import COLOURS, NO_VALUE, OTHERS_COLOUR, Canvas, Panel, wrapped
+from socsim.analysis.time_axis import label_time
 
 Legend = tuple[list[Any], list[str]]
 DASHES = ("-", "--", "-.")
@@ -121,16 +122,10 @@ def _quantity(panel: Panel, are_counts: bool) -> str:
 
 
 def _label(axes: Any, panel: Panel, time: str, years: Sequence[int], *, are_counts: bool) -> None:
-    from matplotlib import dates, ticker
+    from matplotlib import ticker
 
-    axes.set_xlabel(f"date, in {years[0]}" if len(years) == 1 else time)
+    label_time(axes, time, years)
     axes.set(title=wrapped(panel.title, 48), ylabel=wrapped(_quantity(panel, are_counts), 36, 2))
-    axes.margins(x=0.01)
     axes.yaxis.set_major_formatter(plots.ticks(percent=panel.percent))
     if are_counts:
         axes.yaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    if time == "date":
-        locator = dates.AutoDateLocator(minticks=3, maxticks=8)
-        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False))
-    else:
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
