@@ -8,9 +8,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from llm.scripted_backend import use_script
-from support.helpers import command, run, survey
+from support.helpers import run, survey
+from typer.testing import CliRunner
 
 import socsim
+from socsim.cli.commands import app
 from socsim.studies.sweeping.design import points_of
 from socsim.studies.sweeping.factors import Range, Values
 from socsim.studies.sweeping.sensitivity import sensitivity
@@ -161,7 +163,10 @@ def test_the_figures_show_the_indices_and_the_runs(sobol):
     [
         ({}, {}, "at least one key"),
         ({"params.x1": [1]}, {}, "nothing to vary"),
-        ({"params.x1": [1, 1]}, {}, "repeated"),
+        ({"params.x1": [1, 1.0]}, {}, "repeated"),
+        ({"agents": [1, 2], "population.size": [3, 4]}, {}, "would undo agents"),
+        ({"params.x1": [1, 2], "params": [{"x2": 1}, {"x2": 2}]}, {}, "would undo params.x1"),
+        ({"policy": ["baseline", "more"]}, {}, "use `compare`"),
         ({"params.x1": "1-5"}, {}, "neither a list nor a range"),
         ({"params.x1": (2, 1)}, {}, "lower number to a higher"),
         ({"params.x1": (0, math.inf)}, {}, "stays within"),
@@ -191,6 +196,6 @@ def test_the_stored_command_repeats_the_sweep():
     Path("formula.yaml").write_text(json.dumps(FORMULA))
     vary = {"params.x1": (1e-5, 2, "log"), "params.count": (1, 9), "params.colour": ["red", "dark, blue"]}
     study = sweep(vary, "formula.yaml", samples=4)
-    done = command(*shlex.split(study.sql("SELECT command FROM study").item())[1:], "--json")
+    done = CliRunner().invoke(app, [*shlex.split(study.sql("SELECT command FROM study").item())[1:], "--json"])
     found = json.loads(done.stdout)
-    assert (done.returncode, found["hash"], found["results"]) == (0, study.summary()["hash"], study.results.to_dicts())
+    assert (done.exit_code, found["hash"], found["results"]) == (0, study.summary()["hash"], study.results.to_dicts())

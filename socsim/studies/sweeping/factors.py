@@ -5,13 +5,14 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
+from itertools import combinations
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from socsim.errors import InputError
-from socsim.scenario.plan import Plan, varied_plan
+from socsim.scenario.plan import SHORTHANDS, Plan, varied_plan
 from socsim.studies.trials import as_json
 
 NUMBER = r"\s*[-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*"
@@ -73,6 +74,11 @@ def read_factors(vary: Mapping[str, Any]) -> dict[str, Factor]:
     """A list is of values. A range is (low, high), (low, high, "log"), or text as on the command line."""
     if not isinstance(vary, Mapping) or not vary:
         raise InputError(f"a sweep needs at least one key in --vary. {FORMS}")
+    if "policy" in vary:
+        raise InputError("--vary policy: a sweep has one policy, named with --policy. For several, use `compare`.")
+    for first, second in combinations(map(str, vary), 2):
+        if f"{SHORTHANDS.get(first, first)}.".startswith(f"{SHORTHANDS.get(second, second)}."):
+            raise InputError(f"--vary {second}: this would undo {first}, which is varied too. Leave one of them out.")
     return {str(key): _read_factor(str(key), given) for key, given in vary.items()}
 
 
@@ -107,9 +113,14 @@ def _read_factor(key: str, given: Any) -> Factor:
     texts = [as_json(value) for value in given]
     if len(texts) < 2:
         raise InputError(f"--vary {key}: there is nothing to vary. {FORMS} For one value, use --set.")
-    if len(set(texts)) < len(texts):
+    if len({repr(json.loads(text, parse_float=_as_whole)) for text in texts}) < len(texts):
         raise InputError(f"--vary {key}: a value is repeated. Give each once, and repeat runs with --seeds.")
     return Values([json.loads(text) for text in texts])
+
+
+def _as_whole(text: str) -> float:
+    """1.0 repeats 1."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _is_range(given: tuple[Any, ...]) -> bool:
