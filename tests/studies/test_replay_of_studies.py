@@ -6,10 +6,12 @@ import duckdb
 import matplotlib.pyplot as plt
 import polars as pl
 import pytest
-from support.helpers import VILLAGE, command, run, scripted, survey, village, voiced
+from support.helpers import VILLAGE, run, scripted, survey, village, voiced
 from support.studies import compare
+from typer.testing import CliRunner
 
 import socsim
+from socsim.cli.commands import app
 
 SCENARIO = survey(
     steps=3,
@@ -36,10 +38,14 @@ def grid(tmp_path_factory):
     return socsim.sweep(survey(steps=1), vary, agents=20, out=out, workers=1, progress=False)
 
 
-def replay_after(study, sql):
+def tampered(study, sql):
     with duckdb.connect(shutil.copy(study.path, "copy.duckdb")) as connection:
         connection.execute(sql)
-    return socsim.replay("copy.duckdb", progress=False)
+    return "copy.duckdb"
+
+
+def replay_after(study, sql):
+    return socsim.replay(tampered(study, sql), progress=False)
 
 
 def test_a_study_replays_with_no_model_and_no_cache_and_opens_its_file_a_few_times(study, monkeypatch):
@@ -60,8 +66,6 @@ def test_a_study_replays_with_no_model_and_no_cache_and_opens_its_file_a_few_tim
         ("UPDATE answers SET log_probabilities = [-1, -1] WHERE run_id = 3", 3, 1, "in the file and"),
         ("DELETE FROM answers WHERE run_id = 4", 4, 1, "holds no answer"),
         ("UPDATE effects SET effect = effect + 1e-6 WHERE rowid = 1", None, None, "row 2 of the table 'effects'"),
-        ("DROP TABLE effects", None, None, "'effects' is missing"),
-        ("UPDATE study SET design = json_merge_patch(design, '{\"seeds\": [1]}')", None, None, "have the hash"),
         ("DELETE FROM runs WHERE run_id = 4", None, None, "run of news with seed 2, and it is missing"),
     ],
 )
@@ -81,6 +85,9 @@ def test_tampering_with_a_comparison_is_found_and_named(study, tampering, run_id
         ("INSERT INTO runs SELECT * REPLACE (3 AS run_id, 'failed' AS status) FROM runs LIMIT 1", "no such run"),
         ("INSERT INTO metrics (run_id, step) VALUES (9, 1)", "not among the complete runs"),
         ("DELETE FROM outcomes WHERE run_id = 1", "rows in the file"),
+        ("DROP TABLE outcomes", "'outcomes' is missing"),
+        ("UPDATE study SET design = json_merge_patch(design, '{\"seeds\": [2]}')", "have the hash"),
+        ("UPDATE subgroups SET people = 21 WHERE run_id = 2", "'subgroups' (all), people is 21 in the file and 20"),
     ],
 )
 def test_runs_must_be_those_of_the_design(grid, tampering, what):
@@ -100,9 +107,9 @@ def test_an_unfinished_study_is_checked_as_far_as_it_goes(grid):
 
 
 def test_the_command_names_the_run_and_exits_with_one(grid):
-    replay_after(grid, "UPDATE metrics SET value = 77 WHERE run_id = 2 AND step = 1")
-    done = command("replay", "copy.duckdb")
-    assert done.returncode == 1 and "Run 2, step 1: the value of" in done.stdout
+    copy = tampered(grid, "UPDATE metrics SET value = 77 WHERE run_id = 2 AND step = 1")
+    done = CliRunner().invoke(app, ["replay", copy])
+    assert done.exit_code == 1 and "Run 2, step 1: the value of" in done.stdout
 
 
 def test_a_study_exports_its_results_and_a_run_of_it_only_its_own_rows(study, grid):

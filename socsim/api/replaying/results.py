@@ -73,12 +73,12 @@ class ReadOnlyLaboratory:
         for table in RESULTS:
             if table in self._saved and table in stored:
                 theirs = query(self.path, f"SELECT * FROM {quoted(table)} ORDER BY rowid")
-                yield from _differences(table, theirs, self._saved[table])
+                yield from differences_in(table, theirs, self._saved[table])
             elif table in self._saved or table in stored:
                 yield f"the table '{table}' is {'not one that this study makes' if table in stored else 'missing'}"
 
 
-def _differences(table: str, theirs: pl.DataFrame, ours: pl.DataFrame) -> list[str]:
+def differences_in(table: str, theirs: pl.DataFrame, ours: pl.DataFrame) -> list[str]:
     """The first, if there is one."""
     if lacking := [name for name in ours.columns if name not in theirs.columns]:
         return [f"the table '{table}' lacks the column {lacking[0]}"]

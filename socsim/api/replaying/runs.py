@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from socsim.api.model import Model
 from socsim.api.progress import Progress
 from socsim.api.replaying.plans import Plans
+from socsim.api.replaying.results import differences_in
 from socsim.errors import InputError
 from socsim.llm import Recording, Usage
 from socsim.llm.recording import NotRecordedError
+from socsim.scenario.data.reporting import sizes_of_subgroups
 from socsim.scenario.facts import changed_versions
 from socsim.scenario.plan import Plan
 from socsim.store.reader import query
@@ -53,10 +57,11 @@ def repeated(path: Path, facts: Facts, plan: Plan, shown: Progress) -> tuple[Mod
         model = Model._of(plan, shown, recording)
     except NotRecordedError as missing:
         return None, Difference(0, str(missing))
+    sizes = sizes_of_subgroups(plan, model._simulation)
     difference = follow(model, path, run_id, facts["steps_done"], shown, from_start=True)
     if difference is None and model._simulation.tables:
         difference = first_difference_in_tables(path, run_id, model._simulation.tables)
-    return model, difference or _untrue_claims(path, facts, model)
+    return model, difference or _other_sizes(path, run_id, sizes) or _untrue_claims(path, facts, model)
 
 
 def usage_of(model: Model | None) -> Usage:
@@ -79,6 +84,12 @@ def follow(model: Model, path: Path, run_id: int, last: int, shown: Progress, fr
                 return difference
             reports = []
     return first_difference(path, run_id, reports)
+
+
+def _other_sizes(path: Path, run_id: int, sizes: pl.DataFrame) -> Difference | None:
+    """Of the subgroups at the start, which a report quotes."""
+    stored = query(path, "SELECT * FROM subgroups WHERE run_id = ? ORDER BY rowid", [run_id])
+    return next((Difference(0, what) for what in differences_in("subgroups", stored, sizes)), None)
 
 
 def _untrue_claims(path: Path, facts: Facts, model: Model) -> Difference | None:
