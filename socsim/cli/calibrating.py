@@ -1,5 +1,6 @@
 """The command `calibrate`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 import socsim
 from socsim.cli import flags
+from socsim.cli.next_steps import nearby, program_name
 from socsim.cli.studies import conclude
 from socsim.errors import InputError
 
@@ -63,7 +65,13 @@ def calibrate(
             study = socsim.open(scenario)
         if not isinstance(study, Calibration):
             raise InputError(f"{scenario} holds no calibration. Name a scenario, or a file that `calibrate` made.")
-        study.write(write)
+        try:
+            study.write(write)
+        except InputError as error:
+            if scenario.endswith(".duckdb"):
+                raise
+            again = f"{program_name()} calibrate {shlex.quote(nearby(str(study.path)))} --write FILE.yaml"
+            raise InputError(f"{error}\nThe fit is not lost. To write its scenario: {again}") from None
         return study
 
     conclude(work, as_json, report)

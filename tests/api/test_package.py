@@ -5,12 +5,13 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from support.calibrating import CLINIC, calibrate, clinic, expected_course
-from support.helpers import command, run, scripted, survey
+from support.helpers import run, scripted, survey
 from support.studies import compare
 from support.toy_worlds import Auction
+from typer.testing import CliRunner
 
 import socsim
+from socsim.cli.commands import app
 
 CODE = """
 from pathlib import Path
@@ -55,6 +56,12 @@ def made(tmp_path_factory):
     return study, home
 
 
+@pytest.fixture
+def no_report(monkeypatch):
+    """It takes most of an export's time."""
+    monkeypatch.setattr("socsim.api.packaging.writing.write_report", lambda *_: None)
+
+
 def received(made, name):
     return Path(shutil.copytree(made[1] / name, "received")).absolute()
 
@@ -72,9 +79,9 @@ def test_the_commands_in_the_readme_check_the_study_and_repeat_it(made, monkeypa
     commands = [
         shlex.split(line) for line in Path("README.md").read_text().splitlines() if line.startswith("    socsim")
     ]
-    checked = command(*commands[0][1:])
-    assert checked.returncode == 0 and "The study matches. 4 of 4 runs" in checked.stdout
-    assert command(*commands[-1][1:], "--out", "again.duckdb").returncode == 0
+    checked = CliRunner().invoke(app, commands[0][1:])
+    assert checked.exit_code == 0 and "The study matches. 4 of 4 runs" in checked.stdout
+    assert CliRunner().invoke(app, [*commands[-1][1:], "--out", "again.duckdb"]).exit_code == 0
     study, again = made[0], socsim.open("again.duckdb")
     assert again.summary()["hash"] == study.summary()["hash"] and again.effects.equals(study.effects)
 
@@ -119,7 +126,7 @@ def test_data_that_was_left_out_is_nowhere_and_must_be_supplied_unchanged(made):
     assert socsim.replay(folder, world=folder, data=".", progress=False)["matches"]
 
 
-def test_on_another_machine_files_are_taken_only_where_named_and_unchanged(made, capsys):
+def test_on_another_machine_files_are_taken_only_where_named_and_unchanged(made, capsys, no_report):
     study, home = made
     with pytest.raises(socsim.InputError, match="Name that file with --world"):
         study.export(package="none")
@@ -145,7 +152,7 @@ def test_a_single_run_is_packed_with_its_answers_and_a_scenario_that_runs():
     assert socsim.replay("package", progress=False)["digest"] == result.digest
 
 
-def test_a_class_that_was_handed_over_is_packed_as_its_file():
+def test_a_class_that_was_handed_over_is_packed_as_its_file(no_report):
     result = run({"world": Auction, "steps": 1, "population": {"size": 5}})
     with pytest.raises(socsim.InputError, match="in a file of its own"):
         result.export(package="package")
@@ -158,12 +165,3 @@ def test_a_key_among_the_fields_of_a_request_stops_the_export():
     result = run(survey(steps=0, llm={"model": "openai/unused", "engine": {"x-api-key": "not-a-real-key"}}))
     with pytest.raises(socsim.InputError, match="holds 'x-api-key'"):
         result.export(package="package")
-
-
-def test_a_calibration_is_checked_through_all_its_rounds_against_the_series_that_is_supplied():
-    expected_course().write_csv("course.csv")
-    study = calibrate(clinic(str(Path("course.csv").absolute())))
-    study.export(package="package", without_data=True)
-    found = socsim.replay("package", world=CLINIC, data=".", progress=False)
-    assert (found["differences"], found["runs"]["replayed"]) == ([], study.runs.height)
-    assert "fit_errors" in found["tables"]

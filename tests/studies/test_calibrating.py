@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 import pytest
 from support.calibrating import CLINIC, calibrate, clinic, expected_course, observed
-from support.helpers import command, run
+from support.helpers import run
 from support.studies import compare, everything_in
+from typer.testing import CliRunner
 
 import socsim
 from socsim.api.rehearsing import StandIns
+from socsim.cli.commands import app
 from socsim.scenario.plan import make_plan
 from socsim.scenario.source import Source
 from socsim.studies.calibrating.designing import design_of
@@ -64,9 +66,12 @@ def fitted(tmp_path_factory):
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
+    (data := folder / "downloads").mkdir()
+    expected_course().write_csv(data / "course.csv")
+    (folder / "small.yaml").write_text(f"# A private note.\n{json.dumps(clinic('course.csv'))}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SOCSIM_CACHE", str(folder / "cache"))
-        return calibrate(clinic(), out=folder / "small.duckdb")
+        return calibrate(folder / "small.yaml", data=data, agents=5_000, out=folder / "small.duckdb")
 
 
 def test_constant_and_time_varying_values_are_recovered_on_a_tenth_of_the_people(fitted):
@@ -122,8 +127,10 @@ def test_the_written_scenario_keeps_its_comments_runs_from_elsewhere_and_compare
     keys = Source.read(path).keys
     assert keys["ensemble"] == fitted.summary()["ensemble"]
     assert keys["calibration"]["result"]["study"] == fitted.summary()["hash"]
-    warnings = compare(path, seeds=2, agents=50).summary()["warnings"]
-    assert any("drops 'scare'" in warning and "reporting on 2021-01-12" in warning for warning in warnings)
+    for study in (fitted, compare(path, seeds=1, agents=50)):
+        assert any(
+            "drops 'scare'" in each and "reporting on 2021-01-12" in each for each in study.summary()["warnings"]
+        )
     with pytest.raises(socsim.InputError, match="already exists"):
         fitted.write(path)
     assert fitted.write() != fitted.write()
@@ -141,17 +148,8 @@ def test_the_written_scenario_is_a_start_for_another_fit_with_other_moments(fitt
     assert (plan.params.rate, plan.scenario.ensemble) == (best["params.rate"], ())
 
 
-def test_held_out_data_bear_on_nothing_but_the_scores(small):
+def test_neither_held_out_data_nor_an_interruption_nor_a_second_worker_bears_on_the_fit(small, monkeypatch):
     changed = expected_course().with_columns(ill=pl.when(pl.int_range(20) < 14).then("ill").otherwise(0.17))
-    other = calibrate(clinic(changed))
-    assert other.fits.equals(small.fits)
-    assert other.runs["digest"].equals(small.runs["digest"])
-    assert set(other.runs.filter(pl.col("arm").str.contains("search|luck"))["steps"]) == {14}
-    loses = [any("worse than carrying" in each for each in own.summary()["warnings"]) for own in (small, other)]
-    assert loses == [False, True]
-
-
-def test_an_interrupted_calibration_resumes_to_the_same_file(small, monkeypatch):
     rounds, work = iter(range(2)), RealLaboratory._work
 
     def interrupted(laboratory, jobs):
@@ -161,14 +159,40 @@ def test_an_interrupted_calibration_resumes_to_the_same_file(small, monkeypatch)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(RealLaboratory, "_work", interrupted)
-        calibrate(clinic(), out="stopped.duckdb")
+        calibrate(clinic(changed), agents=5_000, out="other.duckdb")
     with pytest.raises(socsim.InputError, match="socsim resume"):
-        socsim.open("stopped.duckdb").write()
-    resumed = socsim.resume("stopped.duckdb", workers=1, progress=False)
-    assert everything_in(resumed) == everything_in(small)
-    done = command("calibrate", "stopped.duckdb", "--write", "fitted.yaml", "--json")
+        socsim.open("other.duckdb").write()
+    other = socsim.resume("other.duckdb", workers=2, progress=False)
+    ours, theirs = everything_in(small), everything_in(other)
+    assert {table for table in ours if ours[table] != theirs[table]} == {"_inputs", "fit_series", "fit_errors"}
+    assert other.series.drop("observed").equals(small.series.drop("observed"))
+    assert set(other.runs.filter(pl.col("arm").str.contains("search|luck"))["steps"]) == {14}
+    loses = [any("worse than carrying" in each for each in own.summary()["warnings"]) for own in (small, other)]
+    assert loses == [False, True]
+
+
+def test_a_package_checks_every_round_repeats_the_study_and_writes_its_scenario(small, monkeypatch):
+    data = small.path.with_name("downloads")
+    small.export(package="package", world=CLINIC, without_data=True)
+    found = socsim.replay("package", world=CLINIC, data=data, progress=False)
+    assert (found["differences"], found["runs"]["replayed"]) == ([], small.runs.height)
+    assert "fit_errors" in found["tables"]
+    assert "    socsim calibrate scenario.yaml --agents 5000\n" in Path("package/README.md").read_text()
+
+    monkeypatch.setattr("socsim.api.packaging.writing.write_report", lambda *_: None)
+    small.export(package="whole", world=CLINIC, data=data)
+    done = CliRunner().invoke(app, ["calibrate", "whole/results.duckdb", "--write", "fitted.yaml", "--json"])
     assert json.loads(done.stdout)["scenario"] == str(Path("fitted.yaml").absolute())
-    assert Source.read("fitted.yaml").keys["params"]["rate"] == small.summary()["best"]["params.rate"]
+    assert make_plan("fitted.yaml", {}).params.rate == small.summary()["best"]["params.rate"]
+    text = Path("fitted.yaml").read_text()
+    assert "whole/course.csv" in text and "private" not in text and str(CLINIC.parent) not in text
+
+
+def test_a_scenario_that_cannot_be_written_does_not_hide_the_fit(small, monkeypatch):
+    monkeypatch.setattr(socsim, "calibrate", lambda *_, **__: small)
+    Path("taken").touch()
+    done = CliRunner().invoke(app, ["calibrate", "clinic.yaml", "--write", "taken/fitted.yaml"])
+    assert f"calibrate {small.path} --write" in str(done.exception)
 
 
 def test_doubts_about_bounds_idle_keys_size_and_candidates_that_fail():

@@ -12,10 +12,12 @@ from socsim.api.rehearsing import StandIns
 from socsim.inputs.yaml_text import read_yaml
 from socsim.scenario.plan import make_plan
 from socsim.scenario.source import Source
-from socsim.studies.calibrating.absorbing import absorption_warnings
+from socsim.studies.calibrating.absorbing import absorption_warnings, absorptions
 from socsim.studies.calibrating.designing import calibration_warnings, design_of, read_observed
+from socsim.studies.calibrating.doubts import about_ensemble, about_fit
 from socsim.studies.calibrating.rewriting import rewritten
 from socsim.studies.calibrating.targets import targets_of
+from socsim.studies.calibrating.trying import Candidate
 
 COURSE = expected_course().with_columns(bare=1.0, sick=1.0)
 
@@ -104,6 +106,27 @@ def test_days_are_added_up_to_weekly_steps_unless_some_are_missing():
     assert target.observed.tolist() == [sum(range(7 * week, 7 * week + 7)) for week in (1, 3, 4)]
 
 
+@pytest.mark.parametrize(
+    ("positions", "doubt"),
+    [
+        ([0.5], "no ensemble"),
+        ([0.1, 0.5, 0.9], "only 3 members"),
+        (np.linspace(0.5, 0.505, 10), "less than 1%"),
+        (np.linspace(0.5, 0.55, 10), None),
+    ],
+)
+def test_an_ensemble_of_few_or_nearly_equal_members_is_doubted(positions, doubt):
+    members = [Candidate({}, np.array([0.3, each]), np.zeros(1), 0.0) for each in positions]
+    assert [doubt in warning for warning in about_ensemble(members)] == [True] * bool(doubt)
+
+
+def test_data_in_percent_beside_a_share_are_doubted():
+    _, targets = designed(clinic(COURSE.with_columns(pl.col("ill") * 100)))
+    (warning,) = about_fit(targets, [COURSE["ill"].to_numpy()])
+    assert "The data average 13.75 and the model 0.1375" in warning
+    assert not list(about_fit(targets, [COURSE["ill"].to_numpy() * 101]))
+
+
 @needs_shared_data
 def test_new_yorks_own_files_are_read():
     deaths = {"metric": "new_deaths", "from": "covid_data_by_day.csv", "date": "date_of_interest"}
@@ -140,7 +163,8 @@ def test_a_fitted_change_during_an_event_is_named_if_a_policy_leaves_it_behind(f
         "closing": {"at": 4, "set": {"rate": 0.0}},
     }
     plan = make_plan(clinic(fit={fit: [0, 1]}) | {"timeline": timeline, "policies": {"other": policy}}, {})
-    warnings = absorption_warnings(plan, ["baseline", "other"])
+    assert absorption_warnings(plan, ["other"]) == []  # Nothing has been fitted yet.
+    warnings = absorptions(plan, ["baseline", "other"])
     assert [named in warning for warning in warnings] == [True] * bool(named)
 
 

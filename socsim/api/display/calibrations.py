@@ -36,8 +36,9 @@ def _values(design: Mapping[str, Any], fits: pl.DataFrame, best: pl.DataFrame) -
     ]
     sentences = [
         f"Fitted on {design['agents']:,} people, with a loss of {fits['loss'][0]:.3g}. A flat line would have 1.",
-        f"The ensemble has {fits['fit'].n_unique()} good fits, chosen to be far apart. Their range is no interval.",
     ]
+    if (members := fits["fit"].n_unique()) > 1:
+        sentences.append(f"The ensemble has {members} good fits, chosen to be far apart. Their range is no interval.")
     return Section(
         "Fitted values", sentences, ["key", "before", "best", "ensemble", "bounds"], rows, is_always_open=True
     )

@@ -17,6 +17,7 @@ from socsim.store import layout
 from socsim.store.connection import connect, insert, quoted
 from socsim.store.facts import tables_in
 from socsim.store.reader import PATIENCE_SECONDS
+from socsim.studies.calibrating import drafts
 
 ROWS_AT_ONCE = 1 << 15
 OF_PEOPLE = ("_inputs", "_columns", "_snapshots", "_changes", "_checkpoints")
@@ -44,6 +45,8 @@ class Discretion:
 
     def rows(self, table: str, frame: pl.DataFrame) -> pl.DataFrame:
         """Some rows as the copy has them."""
+        if table == "_inputs":  # A calibration keeps the author's own file, with its comments and folders.
+            return frame.filter(pl.col("name") != drafts.NAME)
         if table not in ("runs", "study"):
             return frame
         changes: dict[str, Callable[[Any], Any]] = {

@@ -14,8 +14,8 @@ from socsim.api.packaging import contents
 from socsim.api.packaging.gathering import Gathered
 from socsim.store.reader import query
 
-IN_THE_SCENARIO = ("--set", "--agents", "--steps", "--model", "--mind", "--seed")
-"""The resolved scenario has these flags' values already."""
+IN_THE_SCENARIO = ("--set", "--agents", "--steps", "--model", "--mind", "--seed", "--data")
+"""The package's scenario has these flags' values already, and its data lies beside it."""
 KINDS = {"compare": "a comparison of policies", "sweep": "a sweep", "calibrate": "a calibration"}
 TABLES = {
     "runs": "Each run's policy, seed, varied keys, status and digest",
@@ -66,7 +66,9 @@ def _command(facts: Mapping[str, Any], gathered: Gathered) -> str | None:
         _, _, _, *words = shlex.split(facts["command"] or "")
     except ValueError:
         return None
-    kept = [word for before, word in zip(["", *words], words, strict=False) if not {before, word} & {*IN_THE_SCENARIO}]
+    # A calibration's --agents limits its runs, and leaves the scenario's people as they are.
+    settled = {*IN_THE_SCENARIO} - ({"--agents"} if facts["kind"] == "calibrate" else set())
+    kept = [word for before, word in zip(["", *words], words, strict=False) if not {before, word} & settled]
     for name, place in gathered.names.items():
         kept = [word.replace(name, place) for word in kept]
     return _on_one_line(shlex.join(["socsim", facts["kind"], contents.SCENARIO, *kept]))

@@ -12,7 +12,13 @@ MOST_NAMED = 3
 
 
 def absorption_warnings(plan: Plan, policies: Iterable[str]) -> list[str]:
-    """One for each event that a policy moves or drops, and whose effect the fit may have given to something else."""
+    """For a scenario that has been fitted. One that only says what to fit has soaked up nothing yet."""
+    block = plan.scenario.calibration
+    return absorptions(plan, policies) if block and (block.result or plan.scenario.ensemble) else []
+
+
+def absorptions(plan: Plan, policies: Iterable[str]) -> list[str]:
+    """One for each event that a policy moves or drops, and whose effect a fit may give to something else."""
     scenario, warnings = plan.scenario, []
     for policy in dict.fromkeys(policies):
         shifts = _shifts(scenario, policy)

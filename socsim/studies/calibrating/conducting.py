@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from socsim.errors import SocsimError
 from socsim.studies.calibrating import doubts, results
+from socsim.studies.calibrating.absorbing import absorptions
 from socsim.studies.calibrating.designing import block_of
 from socsim.studies.calibrating.searching import far_apart, search, widen, within
 from socsim.studies.calibrating.targets import loss_of, misses_of
@@ -40,11 +41,14 @@ def conduct(laboratory: Laboratory) -> None:
     laboratory.save("fit_errors", errors := results.errors(tryouts.targets, by_size))
     for warning in [
         *doubts.about_data(laboratory.plan, tryouts.targets),
-        *doubts.about_search(searched, good, limit),
+        *doubts.about_fit(tryouts.targets, ensemble[0]),
+        *doubts.about_search(searched, limit),
+        *doubts.about_ensemble(members),
         *doubts.about_refusals(tryouts.refusals, len(tryouts.candidates)),
         *doubts.about_values(tryouts.space, good),
         *doubts.about_size(design, members[0].loss, loss_of(misses_of(tryouts.targets, confirmed)), limit),
         *doubts.about_forecasts(errors, design["confirm_agents"]),
+        *absorptions(laboratory.plan, scenario.arms),
     ]:
         laboratory.warn(warning)
 

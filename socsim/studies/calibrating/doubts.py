@@ -4,18 +4,21 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from socsim.scenario.plan import Plan
 from socsim.scenario.series import doubts_about_series
 from socsim.studies.calibrating.space import Space
-from socsim.studies.calibrating.targets import OBSERVED, Target
-from socsim.studies.calibrating.trying import Candidate
+from socsim.studies.calibrating.targets import OBSERVED, Target, loss_of
+from socsim.studies.calibrating.trying import Candidate, Simulated
 
 NEAR_A_BOUND = 0.02
 MOST_OF_A_RANGE = 0.6
 EARLY_SHARE = 0.75
 SLACK_FACTOR, SLACK = 1.25, 0.01
+FEW_MEMBERS = 4
+NEARLY_ALIKE = 0.01
 
 
 def about_data(plan: Plan, targets: Sequence[Target]) -> Iterator[str]:
@@ -24,12 +27,35 @@ def about_data(plan: Plan, targets: Sequence[Target]) -> Iterator[str]:
         yield from doubts_about_series(target.series, plan.files, (*OBSERVED, target.name))
 
 
-def about_search(searched: Sequence[Candidate], good: Sequence[Candidate], limit: float) -> Iterator[str]:
+def about_search(searched: Sequence[Candidate], limit: float) -> Iterator[str]:
     """A search that found its first good fit near its end would probably have found a better one."""
     if min(each.loss for each in searched[: math.ceil(EARLY_SHARE * len(searched))]) > limit:
         yield "The fit was still improving when the runs were used up. Raise `calibration.runs`."
-    if len(good) == 1:
+
+
+def about_ensemble(members: Sequence[Candidate]) -> Iterator[str]:
+    """Later intervals are only as wide as the members are apart."""
+    understated = "so intervals that rest on it may understate the uncertainty about the fitted values"
+    if len(members) == 1:
         yield "No other values came close to the best, so there is no ensemble to carry uncertainty about them."
+    elif len(members) <= FEW_MEMBERS:
+        yield f"The ensemble has only {len(members)} members, {understated}. Raise `calibration.runs`."
+    elif np.ptp([each.position for each in members], axis=0).max() < NEARLY_ALIKE:
+        yield (
+            f"The ensemble's members differ by less than {NEARLY_ALIKE:.0%} of each key's range, {understated}. "
+            "Narrow the bounds, or raise `calibration.runs`."
+        )
+
+
+def about_fit(targets: Sequence[Target], best: Simulated) -> Iterator[str]:
+    """The search ends with some best values even where the data are in other units, such as percent."""
+    for target, simulated in zip(targets, best, strict=True):
+        if target.series.weight and 1 < loss_of(target.misses(simulated)) < math.inf:
+            observed, own = (each[: target.fitted].mean() for each in (target.observed, simulated))
+            yield (
+                f"The best fit follows '{target.name}' worse than a flat line would. The data average {observed:,.4g} "
+                f"and the model {own:,.4g}. If their units differ, set `scale` or `take`."
+            )
 
 
 def about_refusals(refusals: Sequence[str], candidates: int) -> Iterator[str]:

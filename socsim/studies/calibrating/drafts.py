@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pydantic
 
 from socsim.engine.origin import title_of
 from socsim.errors import InputError
@@ -17,12 +18,14 @@ from socsim.inputs.text import read_text
 from socsim.llm import default_model
 from socsim.scenario.plan import Plan
 from socsim.scenario.source import Source
-from socsim.store.inputs import read_inputs
+from socsim.store.facts import study_facts
+from socsim.store.inputs import read_inputs, read_packed
 from socsim.store.schema import FIRST_INPUTS
 from socsim.studies.calibrating.rewriting import rewritten
 from socsim.studies.trials import as_json
 
 PLACE = ("calibration", "draft")
+NAME = key_of(PLACE)
 KEYS_OF_PATHS = ("from", "rulebook")
 
 
@@ -70,10 +73,26 @@ class Draft:
     @classmethod
     def read(cls, study: Path) -> "Draft":
         """The one that a study's file holds."""
+        if read_packed(study, FIRST_INPUTS, NAME).is_empty():
+            return cls._of_package(study_facts(study)["scenario"])
         try:
-            return cls(**json.loads(read_inputs(study, FIRST_INPUTS, key_of(PLACE))[0].item()))
+            return pydantic.TypeAdapter(cls).validate_json(read_inputs(study, FIRST_INPUTS, NAME)[0].item())
         except (TypeError, ValueError):
             raise InputError(f"{study} is damaged: the scenario that it fitted cannot be read.") from None
+
+    @classmethod
+    def _of_package(cls, resolved: dict[str, Any]) -> "Draft":
+        """A package leaves out the author's comments and folders. Its scenario names the files that lie beside it."""
+        paths, in_python = [], []
+
+        def note(key: Any, value: Any) -> Any:
+            if key == "world" and class_named(str(value)):
+                in_python.append(value)
+            elif _names_a_file(key, value) and not Path(value).is_absolute():
+                paths.append(value)
+            return value
+
+        return cls("", _mapped(resolved, note), paths, in_python)
 
     def written(self, changes: Mapping[str, Any], study_folder: Path, folder: Path) -> str:
         """The text of the scenario with some dotted keys replaced, for a file in `folder`."""
@@ -100,8 +119,12 @@ def _mapped(value: Any, change: Callable[[Any, Any], Any], key: Any = None) -> A
     return [_mapped(inner, change) for inner in value] if isinstance(value, list) else change(key, value)
 
 
+def _names_a_file(key: Any, value: Any) -> bool:
+    return isinstance(value, str | Path) and (key in KEYS_OF_PATHS or ".py:" in str(value))
+
+
 def _is_relative_path(key: Any, value: Any, folder: Path) -> bool:
-    if not isinstance(value, str | Path) or (key not in KEYS_OF_PATHS and ".py:" not in str(value)):
+    if not _names_a_file(key, value):
         return False
     file = _split(str(value))[0]
     return not Path(file).expanduser().is_absolute() and len(file) < 256 and (folder / file).is_file()
