@@ -1,6 +1,7 @@
 """Short connections. DuckDB lets in either one writer or any number of readers, so both sides wait their turn."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ SIGNS_OF_A_LOCK = ("lock", "different configuration", "used by another process",
 # Any DuckDB from 1.2 on can open the file. Each write redoes a table's last group of rows, and with the default
 # size of group that tripled the work and the file.
 WRITING = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 16384"
+SELF_CONTAINED: dict[str, Any] = {"autoinstall_known_extensions": False}
+SHUT_OUT_OTHERS = "SET enable_external_access = false; SET lock_configuration = true"
 
 
 class BusyError(SocsimError):
@@ -22,10 +25,17 @@ class BusyError(SocsimError):
 
 def connect(path: Path, *, read_only: bool, patience: float) -> duckdb.DuckDBPyConnection:
     """Open the file, trying for up to `patience` seconds while it is in use."""
+    return once_free(path, lambda: _attach(path, "READ_ONLY" if read_only else WRITING), patience)
+
+
+def once_free(
+    path: Path, attach: Callable[[], duckdb.DuckDBPyConnection], patience: float
+) -> duckdb.DuckDBPyConnection:
+    """Try to open a file until nobody else has it."""
     deadline = time.monotonic() + patience
     while True:
         try:
-            return _attach(path, "READ_ONLY" if read_only else WRITING)
+            return attach()
         except duckdb.Error as error:
             if not any(
                 sign in str(error).lower().replace(str(path).lower(), "").replace("block", "")
@@ -41,14 +51,18 @@ def connect(path: Path, *, read_only: bool, patience: float) -> duckdb.DuckDBPyC
 
 def _attach(path: Path, options: str) -> duckdb.DuckDBPyConnection:
     """Open the file and then shut out all others, since a view in a stranger's file could read any of them."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection = duckdb.connect(config=SELF_CONTAINED)
     try:
-        text = str(path).replace("'", "''")
-        connection.execute(f"ATTACH '{text}' AS file (TYPE duckdb, {options})")
-        return connection.execute("SET enable_external_access = false; SET lock_configuration = true; USE file")
+        connection.execute(f"ATTACH {literal(path)} AS file (TYPE duckdb, {options})")
+        return connection.execute(f"{SHUT_OUT_OTHERS}; USE file")
     except duckdb.Error:
         connection.close()
         raise
+
+
+def literal(text: object) -> str:
+    """Text that SQL will read as text, where a parameter is not allowed."""
+    return "'" + str(text).replace("'", "''") + "'"
 
 
 def quoted(name: str) -> str:

@@ -1,7 +1,7 @@
 """Reads a socsim file, even while a run is writing to it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import polars as pl
 
 from socsim.errors import InputError
 from socsim.store.connection import connect
+from socsim.store.engines import only_selects, selecting
 from socsim.store.schema import FORMAT_VERSION
 
 PATIENCE_SECONDS = 15.0
@@ -32,7 +33,11 @@ def kept_open(path: Path) -> Iterator[None]:
 
 def query(path: Path, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
     """Run SQL on the file, which cannot change it."""
-    with _connection(path) as connection:
+    with ExitStack() as stack:
+        connection = stack.enter_context(_connection(path))
+        if not only_selects(connection, sql):
+            stack.close()
+            connection = stack.enter_context(connect(path, read_only=True, patience=PATIENCE_SECONDS))
         try:
             result = connection.sql(sql, params=list(parameters) or None)
             return pl.DataFrame() if result is None else _to_frame(result)
@@ -51,24 +56,28 @@ def _connection(path: Path) -> AbstractContextManager[duckdb.DuckDBPyConnection]
     return nullcontext(kept[1]) if kept and kept[0] == path.absolute() else _open(path)
 
 
-def _open(path: Path) -> duckdb.DuckDBPyConnection:
+@contextmanager
+def _open(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     if not path.is_file():
         raise InputError(f"there is no file {path}. Runs are kept in runs/ unless --out names another place.")
-    try:
-        connection = connect(path, read_only=True, patience=PATIENCE_SECONDS)
-    except (duckdb.Error, UnicodeDecodeError):
-        raise InputError(f"{path} is not a socsim file, or is damaged. Name the .duckdb file of a run.") from None
+    with ExitStack() as stack:
+        try:
+            connection = stack.enter_context(selecting(path, PATIENCE_SECONDS))
+        except (duckdb.Error, UnicodeDecodeError):
+            raise InputError(f"{path} is not a socsim file, or is damaged. Name the .duckdb file of a run.") from None
+        _require_known_format(path, connection)
+        yield connection
+
+
+def _require_known_format(path: Path, connection: duckdb.DuckDBPyConnection) -> None:
     try:
         ((version,),) = connection.execute("SELECT max(version) FROM _format").fetchall()
-    except duckdb.Error as error:
-        connection.close()
-        if isinstance(error, duckdb.IOException):
-            raise InputError(f"{path} is damaged. Use a copy of it, or run the scenario again.") from None
+    except duckdb.IOException:
+        raise InputError(f"{path} is damaged. Use a copy of it, or run the scenario again.") from None
+    except duckdb.Error:
         raise InputError(f"{path} was not written by socsim. Name the .duckdb file of a run.") from None
     if version > FORMAT_VERSION:
-        connection.close()
         raise InputError(f"{path} has format {version}, and this socsim reads up to {FORMAT_VERSION}. Upgrade socsim.")
-    return connection
 
 
 def _to_frame(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
