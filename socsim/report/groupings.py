@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from socsim.report.blocks import Aside
-from socsim.report.record import Record
+from socsim.report.record import WITH_RUNS, Record
 from socsim.report.wording import left_out, number
 
 MOST_GROUPINGS, MOST_GROUPS = 4, 12
@@ -55,7 +55,7 @@ def groupings(record: Record) -> list[Grouping]:
     """The first few, each with its largest groups in their own order."""
     sizes = record.rows(
         f"""SELECT stratum, sum(people) / count(*) AS people, min(effective_size) AS effective_size
-        FROM subgroups JOIN runs USING (run_id) WHERE {record.scope} AND stratum != 'all'
+        FROM subgroups {WITH_RUNS} WHERE {record.scope} AND stratum != 'all'
         GROUP BY stratum ORDER BY min(subgroups.rowid)"""
     )
     recorded, changing = list(dict.fromkeys(record.scenario.record.by)), _changing(record)

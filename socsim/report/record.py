@@ -24,6 +24,8 @@ from socsim.store.reader import query
 ENDED = ("complete", "incomplete")
 MOST_ARMS = len(COLOURS)
 """Those that are drawn, beside the one that they are set against."""
+WITH_RUNS = "JOIN (SELECT run_id, arm, policy, status FROM runs) runs USING (run_id)"
+"""Only these columns, since `runs` has one for each varied key, and `model` or `mind` would be ambiguous."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class Record:
     def metrics(self) -> pl.DataFrame:
         """In the world's order, with whether each is ever other than zero."""
         return self.rows(
-            f"""SELECT metric, coalesce(bool_or(value != 0), false) AS moves FROM metrics JOIN runs USING (run_id)
+            f"""SELECT metric, coalesce(bool_or(value != 0), false) AS moves FROM metrics {WITH_RUNS}
             WHERE {self.scope} AND stratum = 'all' GROUP BY metric ORDER BY min(metrics.rowid)"""
         )
 
@@ -139,7 +141,7 @@ class Record:
     @cached_property
     def minds(self) -> pl.DataFrame:
         """Each kind of mind that made a decision, with its model."""
-        sql = f"SELECT DISTINCT mind, model FROM decisions JOIN runs USING (run_id) WHERE {self.scope}"
+        sql = f"SELECT DISTINCT mind, model FROM decisions {WITH_RUNS} WHERE {self.scope}"
         return self.rows(f"{sql} ORDER BY ALL")
 
     @cached_property
@@ -147,7 +149,7 @@ class Record:
         """Each model that answered, with the number of different requests."""
         return self.rows(
             f"""SELECT model, revision, precision, count(DISTINCT key) AS requests
-            FROM answers JOIN runs USING (run_id) WHERE {self.scope} GROUP BY ALL ORDER BY ALL"""
+            FROM answers {WITH_RUNS} WHERE {self.scope} GROUP BY ALL ORDER BY ALL"""
         )
 
     @property

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 import pytest
-from support.helpers import run, village, voiced
+from support.helpers import run, scripted, survey, village, voiced
 from support.reports import Page, grants
 
 import socsim
@@ -108,3 +108,11 @@ def test_addresses_keys_and_folders_stay_out(tmp_path):
 )
 def test_folders_are_cut_from_messages(text, shown):
     assert Privacy().without_folders(text) == shown
+
+
+@pytest.mark.parametrize("study", [socsim.compare, socsim.sweep])
+def test_varied_keys_may_share_their_names_with_columns_of_other_tables(study):
+    scripted(lambda told: 0.3)
+    voiced()
+    vary = {"model": ["scripted/test", "scripted/voice"], "mind": ["archetype", "rule"]}
+    assert "scripted/voice" in Page(study(survey(steps=1), vary=vary, seeds=1, **QUIETLY)).sections["Methods"]

@@ -7,7 +7,7 @@ import polars as pl
 from socsim.report.blocks import Block, Figure, Name, Part, Section, Table, Text
 from socsim.report.charts import Chart, Course, axis_for
 from socsim.report.outcomes import capitalised, in_words
-from socsim.report.record import MOST_ARMS, Arm, Record
+from socsim.report.record import MOST_ARMS, WITH_RUNS, Arm, Record
 from socsim.report.sections.prompts import prompts
 from socsim.report.wording import amount, left_out, listed
 
@@ -35,7 +35,7 @@ def behaviour(record: Record) -> Section:
 
 def _counts(record: Record, arms: Sequence[Arm]) -> pl.DataFrame:
     """People's own words are no option, so they are counted by what the game master took them for."""
-    narrowing = f"JOIN runs USING (run_id) WHERE {record.scope} AND coalesce(arm, policy) IN (SELECT unnest(?))"
+    narrowing = f"{WITH_RUNS} WHERE {record.scope} AND coalesce(arm, policy) IN (SELECT unnest(?))"
     chosen = f"""SELECT coalesce(arm, policy) AS arm, decision, option, step, sum(chosen) AS chosen
         FROM decisions {narrowing} AND option != '(own words)' GROUP BY ALL ORDER BY min(decisions.rowid)"""
     ruled = f"""SELECT coalesce(arm, policy) AS arm,

@@ -13,7 +13,7 @@ from socsim.report.blocks import Aside, Block, Card, Dot, Figure, Part, Points, 
 from socsim.report.charts import COLOURS, Chart, Course, axis_for
 from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, in_words, leading, quantities
 from socsim.report.policies import arm_in_words, change_steps
-from socsim.report.record import Record
+from socsim.report.record import WITH_RUNS, Record
 from socsim.report.wording import Estimate, joined, left_out, number
 from socsim.studies.comparing.effects import forecast_of
 from socsim.studies.outcomes import outcome_values
@@ -83,7 +83,7 @@ def _panels(record: Record) -> list[Panel]:
 def _over_time(record: Record) -> Figure:
     charts, panels, marks = [], _panels(record), change_steps(record, record.arms[0])
     if record.kind == "run":
-        sql = f"SELECT step, value AS mean FROM metrics JOIN runs USING (run_id) WHERE {record.scope} AND"
+        sql = f"SELECT step, value AS mean FROM metrics {WITH_RUNS} WHERE {record.scope} AND"
     else:
         sql = "SELECT step, mean, low, high FROM levels WHERE"
     for panel in panels[:MOST_CHARTS]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from socsim.report.blocks import Block, Card, Facts, Heading, Marked, Name, Pair, Quotation, Text, Verbatim
 from socsim.report.outcomes import capitalised, in_words
-from socsim.report.record import Arm, Record
+from socsim.report.record import WITH_RUNS, Arm, Record
 from socsim.report.wording import amount
 
 MOST_PAIRS, MOST_OPTIONS = 4, 6
@@ -24,7 +24,7 @@ def prompts(record: Record, arms: Sequence[Arm]) -> list[Block]:
     """A prompt always gets the same answer, so what a policy changes is how many people meet it."""
     cells = record.rows(
         f"""SELECT coalesce(arm, policy) AS arm, decision, cell, answer_keys[1] AS key, sum(chosen) AS people
-        FROM decisions JOIN runs USING (run_id) WHERE {record.scope} AND mind = 'archetype' AND len(answer_keys) > 0
+        FROM decisions {WITH_RUNS} WHERE {record.scope} AND mind = 'archetype' AND len(answer_keys) > 0
         AND coalesce(arm, policy) IN (SELECT unnest(?)) GROUP BY ALL ORDER BY ALL""",
         [arm.name for arm in arms],
     ).with_columns(share=pl.col("people") / pl.col("people").sum().over("arm", "decision"))
@@ -105,7 +105,7 @@ def _cards(
 def _individual(record: Record, arm: Arm) -> list[Block]:
     """Each has prompts of their own, so none can be said to have moved most."""
     last = record.rows(
-        f"""SELECT decision, cell, step, answer_keys[1] AS key FROM decisions JOIN runs USING (run_id)
+        f"""SELECT decision, cell, step, answer_keys[1] AS key FROM decisions {WITH_RUNS}
         WHERE {record.scope} AND coalesce(arm, policy) = ? AND mind = 'generative' AND len(answer_keys) > 0
         ORDER BY run_id, step DESC, decisions.rowid LIMIT 1""",
         arm.name,
