@@ -25,4 +25,5 @@ minds:
   - {kind: archetype, by: [age, sex, income]}
 
 # One run of so few is mostly luck, so each candidate is judged on three.
-calibration: {seeds: 3, runs: 1800}
+calibration: {seeds: 3, runs: 1800, result: null}
+ensemble: []

@@ -4,8 +4,8 @@ world: epidemic
 steps: 365
 calendar: {start: 2020-03-01, step: day}
 
-# Figures with a source are aggregated from it. Those marked "rough" are guesses made with the real year in mind,
-# and have not been fitted to it.
+# Figures with a source are aggregated from it. Those under `calibration.fit` were fitted to March to October 2020, with
+# the default model deciding. Those marked "rough" are guesses made with the real year in mind.
 
 population:
   size: 8_336_817
@@ -152,14 +152,17 @@ params:
   region: borough
   labour_force: worker = 'yes'
   decide_every: 7
+  # Fitted.
+  beta: 0.1047
+  initially_infectious: 0.001379
+  seasonality: 0.3831
+  isolation_effect: 0.4461
+  absence_job_loss: 0.0006
   # Rough, all of these.
-  beta: 0.08
-  initially_infectious: 0.004
   imported: 5
   latent_days: 3
   infectious_days: 6
   immunity_days: 540
-  seasonality: 0.25
   season_peak: 320
   detection: 0.1
 
@@ -174,13 +177,13 @@ minds:
   - {kind: archetype, by: [life_stage, income]}
 
 # The dates of orders and closures are from the Opportunity Insights Economic Tracker. Payments are dated from when
-# the IRS began to send them, and are taken to be felt for two months. Every size of effect is rough.
+# the IRS began to send them, and are taken to be felt for two months. A size of effect is rough unless it is fitted.
 timeline:
   schools-close: {at: 2020-03-18, set: {school_contact: 0}}
-  stay-home-order: {at: 2020-03-22, set: {order: stay-home, jobs_closed: 0.13, precautions: 0.3}}
+  stay-home-order: {at: 2020-03-22, set: {order: stay-home, jobs_closed: 0.1218, precautions: 0.2937}}
   first-payment: {at: 2020-04-15, until: 2020-06-15, set: {stimulus: 1200}}
   order-ends: {at: 2020-05-28, set: {order: restrictions}}
-  businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.08, precautions: 0.3, detection: 0.35}}
+  businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.1091, precautions: 0.04, detection: 0.35}}
   schools-partly-reopen: {at: 2020-10-01, set: {school_contact: 0.2}} # The date is rough too.
   businesses-reclose: {at: 2020-12-14, until: 2020-12-21, set: {jobs_closed: 0.1}}
   second-payment: {at: 2020-12-29, until: 2021-03-01, set: {stimulus: 600}}
@@ -237,3 +240,92 @@ calibration:
     admissions:
       {metric: admissions, from: covid_data_by_day.csv, date: date_of_interest, value: HOSPITALIZED_COUNT,
        every: week, take: sum, weight: 0}
+  result:
+    study: 4afaf89505e1c71b74c6ae0340aff03c6f2d2836cf6ea0e4d734b1982ee4294a
+    hold_out: 245
+    agents: 200_000
+    fits:
+      - {key: params.beta, value: 0.1047, low: 0.03, high: 0.25, start: 0.08, least: 0.09155, most: 0.1047}
+      - {key: params.initially_infectious, value: 0.001379, low: 0.0002, high: 0.02, start: 0.004, least: 0.001055,
+         most: 0.001903}
+      - {key: params.seasonality, value: 0.3831, low: 0.0, high: 0.5, start: 0.25, least: 0.3057, most: 0.4712}
+      - {key: params.isolation_effect, value: 0.4461, low: 0.2, high: 1.0, start: 0.7, least: 0.3399, most: 0.4826}
+      - {key: params.absence_job_loss, value: 0.0006, low: 0.0, high: 0.4, start: 0.1, least: 0.0001, most: 0.0117}
+      - {key: timeline.stay-home-order.set.precautions, value: 0.2937, low: 0.0, high: 0.8, start: 0.3, least: 0.2347,
+         most: 0.3555}
+      - {key: timeline.stay-home-order.set.jobs_closed, value: 0.1218, low: 0.0, high: 0.25, start: 0.13, least: 0.1108,
+         most: 0.1304}
+      - {key: timeline.businesses-reopen.set.precautions, value: 0.04, low: 0.0, high: 0.8, start: 0.3, least: 0.04,
+         most: 0.7676}
+      - {key: timeline.businesses-reopen.set.jobs_closed, value: 0.1091, low: 0.0, high: 0.25, start: 0.08,
+         least: 0.0997, most: 0.1167}
+    errors:
+      - {series: deaths, period: fitted, forecast: model, agents: 8336817, points: 35, rmse: 342.5, mae: 192.46}
+      - {series: deaths, period: held out, forecast: model, agents: 8336817, points: 17, rmse: 162.71, mae: 138.06}
+      - {series: deaths, period: held out, forecast: persistence, agents: null, points: 17, rmse: 353.1, mae: 293.53}
+      - {series: unemployment, period: fitted, forecast: model, agents: 8336817, points: 8, rmse: 0.02797,
+         mae: 0.023292}
+      - {series: unemployment, period: held out, forecast: model, agents: 8336817, points: 4, rmse: 0.027193,
+         mae: 0.027089}
+      - {series: unemployment, period: held out, forecast: persistence, agents: null, points: 4, rmse: 0.0076598,
+         mae: 0.0070066}
+      - {series: admissions, period: fitted, forecast: model, agents: 8336817, points: 35, rmse: 10607.0, mae: 5100.9}
+      - {series: admissions, period: held out, forecast: model, agents: 8336817, points: 17, rmse: 1855.2, mae: 1255.5}
+      - {series: admissions, period: held out, forecast: persistence, agents: null, points: 17, rmse: 1663.8,
+         mae: 1489.6}
+    warnings:
+      - >-
+        params.absence_job_loss was fitted at 0.0006, by its bound of 0. A better fit may lie beyond, or it may be
+        making up for something that the model lacks.
+      - >-
+        The data do not pin down timeline.businesses-reopen.set.precautions: good fits have it from 0.0064 to 0.7705,
+        which is most of its range. Do not read its best value as an estimate.
+      - >-
+        On the held-out period the model forecasts 'unemployment' worse than carrying the last value on: its root mean
+        squared error is 0.02719, against 0.00766.
+      - >-
+        On the held-out period the model forecasts 'admissions' worse than carrying the last value on: its root mean
+        squared error is 1,855, against 1,664.
+
+# The good fits, the best first. `socsim compare` gives them to its seeds in turn.
+ensemble:
+  - {params.beta: 0.1047, params.initially_infectious: 0.001379, params.seasonality: 0.3831,
+     params.isolation_effect: 0.4461, params.absence_job_loss: 0.0006, timeline.stay-home-order.set.precautions: 0.2937,
+     timeline.stay-home-order.set.jobs_closed: 0.1218, timeline.businesses-reopen.set.precautions: 0.04,
+     timeline.businesses-reopen.set.jobs_closed: 0.1091}
+  - {params.beta: 0.1021, params.initially_infectious: 0.001393, params.seasonality: 0.3992,
+     params.isolation_effect: 0.4506, params.absence_job_loss: 0.0037, timeline.stay-home-order.set.precautions: 0.3033,
+     timeline.stay-home-order.set.jobs_closed: 0.119, timeline.businesses-reopen.set.precautions: 0.7676,
+     timeline.businesses-reopen.set.jobs_closed: 0.1049}
+  - {params.beta: 0.09346, params.initially_infectious: 0.001903, params.seasonality: 0.3057,
+     params.isolation_effect: 0.3764, params.absence_job_loss: 0.0041, timeline.stay-home-order.set.precautions: 0.3185,
+     timeline.stay-home-order.set.jobs_closed: 0.121, timeline.businesses-reopen.set.precautions: 0.4242,
+     timeline.businesses-reopen.set.jobs_closed: 0.1037}
+  - {params.beta: 0.09262, params.initially_infectious: 0.001293, params.seasonality: 0.4712,
+     params.isolation_effect: 0.3494, params.absence_job_loss: 0.0017, timeline.stay-home-order.set.precautions: 0.3346,
+     timeline.stay-home-order.set.jobs_closed: 0.1304, timeline.businesses-reopen.set.precautions: 0.7507,
+     timeline.businesses-reopen.set.jobs_closed: 0.1103}
+  - {params.beta: 0.1026, params.initially_infectious: 0.001232, params.seasonality: 0.3824,
+     params.isolation_effect: 0.4804, params.absence_job_loss: 0.0085, timeline.stay-home-order.set.precautions: 0.2615,
+     timeline.stay-home-order.set.jobs_closed: 0.1244, timeline.businesses-reopen.set.precautions: 0.6327,
+     timeline.businesses-reopen.set.jobs_closed: 0.1052}
+  - {params.beta: 0.09322, params.initially_infectious: 0.001328, params.seasonality: 0.4633,
+     params.isolation_effect: 0.3539, params.absence_job_loss: 0.0029, timeline.stay-home-order.set.precautions: 0.3297,
+     timeline.stay-home-order.set.jobs_closed: 0.1301, timeline.businesses-reopen.set.precautions: 0.5202,
+     timeline.businesses-reopen.set.jobs_closed: 0.1134}
+  - {params.beta: 0.1008, params.initially_infectious: 0.00175, params.seasonality: 0.3598,
+     params.isolation_effect: 0.4826, params.absence_job_loss: 0.0098, timeline.stay-home-order.set.precautions: 0.2707,
+     timeline.stay-home-order.set.jobs_closed: 0.1108, timeline.businesses-reopen.set.precautions: 0.2666,
+     timeline.businesses-reopen.set.jobs_closed: 0.1059}
+  - {params.beta: 0.09155, params.initially_infectious: 0.001513, params.seasonality: 0.4333,
+     params.isolation_effect: 0.4207, params.absence_job_loss: 0.0117, timeline.stay-home-order.set.precautions: 0.3173,
+     timeline.stay-home-order.set.jobs_closed: 0.1123, timeline.businesses-reopen.set.precautions: 0.3798,
+     timeline.businesses-reopen.set.jobs_closed: 0.1069}
+  - {params.beta: 0.104, params.initially_infectious: 0.001055, params.seasonality: 0.3793,
+     params.isolation_effect: 0.4265, params.absence_job_loss: 0.0001, timeline.stay-home-order.set.precautions: 0.2347,
+     timeline.stay-home-order.set.jobs_closed: 0.1295, timeline.businesses-reopen.set.precautions: 0.4163,
+     timeline.businesses-reopen.set.jobs_closed: 0.1167}
+  - {params.beta: 0.0947, params.initially_infectious: 0.001898, params.seasonality: 0.3109,
+     params.isolation_effect: 0.3399, params.absence_job_loss: 0.0027, timeline.stay-home-order.set.precautions: 0.3555,
+     timeline.stay-home-order.set.jobs_closed: 0.1238, timeline.businesses-reopen.set.precautions: 0.6136,
+     timeline.businesses-reopen.set.jobs_closed: 0.0997}

@@ -23,6 +23,7 @@ minds:
 # These act only after the six weeks.
 policies: {no-stimulus: null, no-fatigue: null, earlier-variant: null}
 calibration: null
+ensemble: []
 
 # The twenty say what they will do in their own words, and the game master turns that into the world's choice.
 game_master:

@@ -1,5 +1,7 @@
 """The `calibration` block: what may be fitted, to which observed series, and what came of it."""
 
+import math
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -58,6 +60,14 @@ class Observed(Series):
     count: bool | None = pydantic.Field(None, description="Whether the metric grows with the number of people.")
     transform: Literal["sqrt"] | None = pydantic.Field(None, description="Fit square roots, so that peaks weigh less.")
     weight: float = pydantic.Field(1.0, description="Its part in the loss. At 0 it is only scored.", ge=0, le=1e6)
+
+
+def is_in_use(scenario: Mapping[str, Any], key: str, fitted: float) -> bool:
+    """False where a resolved scenario has another number in place of a fitted one."""
+    value: Any = scenario
+    for name in key.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return not isinstance(value, int | float) or math.isclose(value, fitted, rel_tol=1e-3)
 
 
 class FittedValue(Settings):

@@ -157,3 +157,18 @@ def test_a_table_is_not_read_again_for_another_number_of_people():
     plan = make_plan(savers(population={"from": "people.csv"}), {})
     Path("people.csv").unlink()
     assert [varied_plan(plan, {key: 7}).scenario.population.size for key in ("agents", "population.size")] == [7, 7]
+
+
+def test_a_fitted_value_that_is_edited_is_run_and_not_replaced_by_the_ensembles():
+    plan = make_plan({"extends": "nyc-covid", "params": {"beta": 0.05}}, {})
+    design = design_of(plan, {}, {})
+    assert (design["held"], design["ensemble"]) == (["params.beta"], 10)
+    assert not any("params.beta" in trial.varied for trial in trials_of(plan, design))
+    assert design_of(make_plan("nyc-covid", {}), {}, {})["held"] == []
+
+
+def test_a_best_fit_that_is_set_with_its_ensemble_keeps_the_ensemble():
+    options = {"set": {"params.wage": 3, "ensemble": [{"params.wage": 3}, {"params.wage": 4}]}}
+    plan = make_plan(savers(), options)
+    trials = trials_of(plan, design_of(plan, {"seeds": 2, "policies": "baseline"}, options))
+    assert [trial.varied for trial in trials] == [{"params.wage": 3}, {"params.wage": 4}]

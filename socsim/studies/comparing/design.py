@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, TypedDict
 
 from socsim.errors import InputError
+from socsim.scenario.calibration import is_in_use
 from socsim.scenario.plan import Plan, varied_plan
 from socsim.studies.calibrating.absorbing import absorption_warnings
 from socsim.studies.comparing.arms import arms_of, overlap, policies_among
@@ -35,7 +36,7 @@ def design_of(plan: Plan, wanted: Wanted, options: Mapping[str, Any]) -> dict[st
         raise InputError("`vary` gives each key its values, as in {'params.beta': [0.03, 0.04]}.")
     arms = arms_of(policies_among(plan, wanted.get("policies")), vary, wanted.get("against"), len(seeds))
     flags = [name for name, value in options.items() if value is not None and name != "set"]
-    explicit = [*vary, *(options.get("set") or ()), *flags]
+    explicit = [*vary, *_set_apart(plan, options.get("set") or {}), *flags, *_edited_since_fitting(plan)]
     fits = plan.scenario.ensemble[: len(seeds)]
     fitted = list(dict.fromkeys(key for fit in fits for key in fit))
     held = [key for key in fitted if any(overlap(key, own) for own in explicit)]
@@ -93,6 +94,20 @@ def design_warnings(plan: Plan, design: Design) -> list[str]:
             f"Only the best {design['ensemble']} of the ensemble's {size} fits are used. Use --seeds {size}."
         )
     return warnings
+
+
+def _set_apart(plan: Plan, changes: Mapping[str, Any]) -> list[str]:
+    """The keys that are set, but for a best fit that is set together with its ensemble, as a calibration's overrides."""
+    best = plan.scenario.ensemble[0] if plan.scenario.ensemble and "ensemble" in changes else {}
+    return [key for key, value in changes.items() if key not in best or best[key] != value]
+
+
+def _edited_since_fitting(plan: Plan) -> list[str]:
+    """Whoever changes a fitted value in the file wants that value run, and not the ensemble's."""
+    if not (result := plan.scenario.calibration and plan.scenario.calibration.result):
+        return []
+    resolved = plan.resolved()
+    return [each.key for each in result.fits if not is_in_use(resolved, each.key, each.value)]
 
 
 def _fits(plan: Plan, design: Design) -> list[dict[str, Any]]:
