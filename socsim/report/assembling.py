@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from socsim.errors import InputError
 from socsim.report.blocks import Report, Section, Text
-from socsim.report.privacy import Privacy
 from socsim.report.record import Record
 from socsim.report.rendering import render
 from socsim.report.sections import behaviour, effects, findings, fit, groups, levels, limits, methods, repeating, sweep
@@ -25,14 +23,12 @@ def report_of(path: Path, run_id: int | None) -> str:
     """The page, which depends on nothing but what the file holds."""
     with kept_open(path):
         record = Record(path, run_id)
-        if record.kind not in KINDS:
-            raise InputError(f"{path} holds a study of the kind '{record.kind}', which has no report. Upgrade socsim.")
         sections = [*_results(record), limits.limits(record), methods.methods(record), repeating.repeating(record)]
-        sections[0] = _with_pointer(sections[0], len(record.warnings), len(sections) - 2)
+        sections[0] = _with_cautions(record, sections[0], len(sections) - 2)
         kind = "Forecast" if record.kind == "compare" and len(record.arms) == 1 else KINDS[record.kind]
         scenario = record.scenario
         report = Report(kind, scenario.name, scenario.description, list(_key_facts(record)), sections)
-    return render(report, Privacy(record.facts["scenario"], record.design | {"points": None}, record.run["varied"]))
+    return render(report, record.privacy)
 
 
 def _results(record: Record) -> list[Section]:
@@ -45,15 +41,24 @@ def _results(record: Record) -> list[Section]:
     return [make(record) for make in (findings.findings, effects.effects, groups.groups, behaviour.behaviour, fit.fit)]
 
 
-def _with_pointer(main: Section, warnings: int, section: int) -> Section:
+def _with_cautions(record: Record, main: Section, section: int) -> Section:
     """Many will read no further than the main points."""
-    told = f"Read {'the warning' if warnings == 1 else f'the {warnings:,} warnings'} in section {section} before use."
-    return replace(main, blocks=[*main.blocks, Text(told, "warning")]) if warnings else main
+    cautions = fit.departures(record)
+    if (failed := record.failed_runs) and record.kind != "calibrate":
+        used = "Each effect uses only the seeds on which both its arms" if record.arms[1:] else "Only those that"
+        told = f"{used} finished{' are counted' * (not record.arms[1:])}, which may not be typical."
+        cautions.append(f"{failed:,} of {failed + record.runs.height:,} runs failed. {told}")
+    lead, *rest = main.blocks
+    blocks = [lead, *(Text(each, "warning") for each in cautions), *rest]
+    if warnings := len(record.warnings):
+        which = "the warning" if warnings == 1 else f"the {warnings:,} warnings"
+        blocks.append(Text(f"Read {which} in section {section} before use.", "warning"))
+    return replace(main, blocks=blocks)
 
 
 def _key_facts(record: Record) -> Iterator[tuple[str, str]]:
     yield "Simulated people", methods.people(record)
-    yield "Period", f"{record.when(0)} to {record.when(record.scenario.steps)}".replace("step", "Step", 1)
+    yield "Period", f"{record.when(0)} to {record.when(record.steps)}".replace("step 0", "Step 0", 1)
     if record.kind == "run":
         yield "Policy and seed", f"{record.run['policy']}, seed {record.run['seed']}"
     else:

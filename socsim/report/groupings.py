@@ -71,7 +71,7 @@ def groupings(record: Record) -> list[Grouping]:
 def counts_among(record: Record, found: Sequence[Grouping]) -> set[str]:
     """The metrics that are totals over people, which are known by their subgroups adding up to the whole."""
     divided = next((grouping for grouping in found if len(grouping.strata) > 1 and grouping.is_fixed), None)
-    if divided is None or record.runs["agents"].n_unique() > 1:
+    if divided is None or _sizes_differ(record):
         return set()
     last_runs = record.runs.group_by("arm", maintain_order=True).last()["run_id"].head(10).to_list()
     totals = record.rows(
@@ -110,11 +110,18 @@ def notes_on(record: Record, found: Sequence[Grouping]) -> str:
     cut = left_out(len(groups), sum(len(grouping.strata) for grouping in found), "groups", "metrics")
     further = left_out(MOST_GROUPINGS, len(set(record.scenario.record.by)), "groupings", "metrics")
     return (
-        "People are counted at the start. "
+        f"People are counted at the start{', and averaged over arms that differ in them' * _sizes_differ(record)}. "
         + "".join(note for note, applies in notes.items() if applies)
         + cut
         + further
     )
+
+
+def _sizes_differ(record: Record) -> bool:
+    """Between runs with one seed, as where a key of the population is varied. No one number of heads then suits all."""
+    sql = f"""SELECT 1 FROM subgroups JOIN (SELECT run_id, seed, status FROM runs) runs USING (run_id)
+        WHERE {record.scope} GROUP BY seed, stratum HAVING min(people) < max(people) LIMIT 1"""
+    return record.runs["agents"].n_unique() > 1 or not record.rows(sql).is_empty()
 
 
 def _groups(sizes: pl.DataFrame, columns: Sequence[str], recorded: Sequence[Sequence[str]]) -> list[Group]:

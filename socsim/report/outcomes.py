@@ -27,6 +27,8 @@ class Quantity:
     is_share: bool = False
     unit: str = ""
     description: str = ""
+    divisor: str | None = None
+    """Of a ratio: the outcome that it is divided by."""
 
     @property
     def label(self) -> str:
@@ -104,11 +106,13 @@ def _by_prominence(record: Record) -> list[str]:
 def _declared(record: Record, name: str) -> Quantity:
     outcome = record.scenario.outcomes[name]
     if outcome.metric is None:
-        above, below = (Name(in_words(part)) for part in outcome.ratio or ())
+        above, below = (_declared(record, part) for part in outcome.ratio or ())
         of = "the effect on " * (len(record.arms) > 1)
-        return Quantity(name, None, (of, above, f" divided by {of}", below), False, outcome.unit, outcome.description)
+        ratio = [of, Name(above.label), f" divided by {of}", Name(below.label)]
+        ratio += [", with shares as fractions of 1 and not as percentages"] * (above.is_share or below.is_share)
+        return Quantity(name, None, ratio, False, outcome.unit, outcome.description, below.name)
     start, stop = outcome.span(record.scenario.calendar)
-    last = record.scenario.steps if stop is None else min(stop - 1, record.scenario.steps)
+    last = record.steps if stop is None else min(stop - 1, record.steps)
     if "steps" in record.varied and stop is None:
         when = "" if outcome.take == "last" else f" from {record.when(start)} on"
     elif outcome.take == "last":

@@ -36,7 +36,7 @@ def event_in_words(record: Record, event: Event) -> list[str]:
     ]
     changes[MOST_SETTINGS:] = [("makes further changes",)] * (len(changes) > MOST_SETTINGS)
     what = joined([*filter(None, [joined(changes[:-1], ", ")]), changes[-1]], " and ")
-    return [*_time(record, event), ", it ", *what, *_people(event), "."]
+    return [*_time(record, event), ", it ", *what, *_people(event), ".", *_lasting(record, event)]
 
 
 def change_steps(record: Record, arm: Arm) -> list[int]:
@@ -74,6 +74,14 @@ def _time(record: Record, event: Event) -> Iterator[str]:
         yield f"{', and at most' * has_other_end} until just before {_moment(record, event.until)}"
 
 
+def _lasting(record: Record, event: Event) -> list[str]:
+    """Only parameters and the message go back at its end, which a reader would not guess."""
+    undone = {*record.scenario.params, "message"}
+    columns = [[Code(name)] for name in event.set if name not in undone][:MOST_SETTINGS]
+    has_end = any(end is not None for end in (event.until, event.lasts, event.stop_when))
+    return [" Its end does not undo the change to ", *joined(columns, " or "), "."] if columns and has_end else []
+
+
 def _people(event: Event) -> Iterator[str]:
     if event.share is not None or event.where is not None:
         yield (
@@ -82,7 +90,7 @@ def _people(event: Event) -> Iterator[str]:
             + "people"
         )
     if event.where is not None:
-        yield from (" with ", Code(event.where))
+        yield from (" marked " if event.where.isidentifier() else " with ", Code(event.where))
 
 
 def _moment(record: Record, moment: int | dt.date) -> str:

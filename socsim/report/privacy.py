@@ -1,14 +1,17 @@
 """Keeps out of a report what is its author's own business: servers' addresses, keys, and the folders of their disk."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import PureWindowsPath
 from typing import Any
 
 WITHHELD = "(withheld)"
-SECRET_KEY = re.compile(r"engine\b.*(key|token|secret|password|authorization)$|base_url$", re.IGNORECASE)
+SECRET_KEY = re.compile(
+    r"engine\b.*((key|token|secret|password)$|header|auth|cookie|credential)|base_url$", re.IGNORECASE
+)
 ABSOLUTE = re.compile(r"(hf/|vllm/)?(/|[A-Za-z]:[\\/]|\\\\)")
-FOLDERS = re.compile(r"(?:(?<![^\s'\"(=`])|(?<=hf/)|(?<=vllm/))(?:/(?:[^\s/'\"]+/)+|[A-Za-z]:\\(?:[^\s\\]+\\)+)")
+FOLDERS = re.compile(r"(?:(?<![^\s'\"(=`,\[])|(?<=hf/)|(?<=vllm/))(?:/(?:[^\s/'\",]+/)+|[A-Za-z]:\\(?:[^\s\\]+\\)+)")
 SIGN_IN = re.compile(r"(?<=://)[^\s/@]+@")
 KEYS_OF_FILES = ("from", "world", "model", "embedder", "rulebook")
 SHORTEST_SECRET = 6
@@ -25,7 +28,7 @@ class Privacy:
         self._paths = sorted(paths, key=lambda text: (-len(text), text))
 
     def without_secrets(self, text: str) -> str:
-        """For a command or a prompt, whose paths are as they were typed."""
+        """For a prompt, which is otherwise quoted as it was."""
         for secret in self._secrets:
             text = text.replace(secret, WITHHELD)
         return SIGN_IN.sub("", text)
@@ -33,8 +36,22 @@ class Privacy:
     def without_folders(self, text: str) -> str:
         """Paths that the scenario names are known whole, even with spaces in them. Others are known by their form."""
         for path in self._paths:
-            text = text.replace(path, f"…/{PureWindowsPath(path).name}")
+            text = text.replace(path, _name_of(path))
         return FOLDERS.sub("…/", text)
+
+    def command(self, command: str) -> str:
+        """Word by word, so that quoting hides nothing. It is unchanged where there is nothing to leave out."""
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            words = command.split()
+        safe = [self.without_folders(self.without_secrets(word)) for word in words]
+        safe = [_name_of(word) if ABSOLUTE.match(word) else own for word, own in zip(words, safe, strict=True)]
+        return command if safe == words else shlex.join(safe)
+
+
+def _name_of(path: str) -> str:
+    return f"…/{PureWindowsPath(path).name}"
 
 
 def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,8 @@ from socsim.engine.calendar import step_at
 from socsim.errors import InputError
 from socsim.report.axes import Axis, time_axis
 from socsim.report.charts import COLOURS, REFERENCE
+from socsim.report.designs import DESIGNS
+from socsim.report.privacy import Privacy
 from socsim.report.wording import day
 from socsim.scenario.description import Description
 from socsim.scenario.schema import Scenario
@@ -49,7 +51,13 @@ class Record:
         if self.study and run_id is None:
             _require_ended(path, self.study, "the study")
             self.kind, self.design, self.scope = self.study["kind"], self.study["design"], "status = 'complete'"
-            run_id = self.rows(f"SELECT min(run_id) FROM runs WHERE {self.scope}").item()
+            if self.kind not in DESIGNS:
+                raise InputError(
+                    f"{path} holds a study of the kind '{self.kind}', which has no report. Upgrade socsim."
+                )
+            self._read(DESIGNS[self.kind], self.design, "design")
+            if (run_id := self.rows(f"SELECT min(run_id) FROM runs WHERE {self.scope}").item()) is None:
+                raise InputError(f"{path}: every run failed, so there is nothing to report. See its table `runs`.")
         else:
             run_id = self.rows("SELECT min(run_id) FROM runs").item() if run_id is None else run_id
             self.kind, self.design, self.scope = "run", {}, f"runs.run_id = {run_id or 0:d}"
@@ -60,6 +68,7 @@ class Record:
         self.scenario: Scenario = self._read(Scenario, self.facts["scenario"])
         self.description: Description = self._read(Description, self.run["description"] or {})
         self._panels: list[Panel] = self._read(list[Panel], self.run["figure"] or [])
+        self.privacy = Privacy(self.facts["scenario"], self.design | {"points": None}, self.run["varied"])
 
     def rows(self, sql: str, *parameters: Any) -> pl.DataFrame:
         """Where the query joins `runs`, `scope` is the condition for those that the report is of."""
@@ -74,6 +83,16 @@ class Record:
         """Those that the report is of."""
         sql = "SELECT run_id, coalesce(arm, policy) AS arm, seed, agents, steps FROM runs"
         return self.rows(f"{sql} WHERE {self.scope} ORDER BY run_id")
+
+    @cached_property
+    def steps(self) -> int:
+        """Of the longest run, since they may be varied."""
+        return max(self.runs["steps"])
+
+    @property
+    def fits(self) -> int:
+        """The members of the ensemble that a comparison's seeds take in turn."""
+        return self.design.get("ensemble", 0)
 
     @cached_property
     def failed_runs(self) -> int:
@@ -161,16 +180,18 @@ class Record:
         """With the arm's own scenario, since a varied key may be a part of its policy."""
         if not arm.varied or self.kind == "run":
             return self
-        run_id = self.rows("SELECT min(run_id) FROM runs WHERE arm = ?", arm.name).item()
+        run_id = self.rows("SELECT min(run_id) FROM runs WHERE arm = ? AND scenario IS NOT NULL", arm.name).item()
+        if run_id is None:
+            return self
         own = copy.copy(self)
-        own.scenario = self._read(Scenario, run_facts(self.path, run_id or 0)["scenario"])
+        own.scenario = self._read(Scenario, run_facts(self.path, run_id)["scenario"])
         return own
 
-    def _read(self, kind: Any, stored: Any) -> Any:
+    def _read(self, kind: Any, stored: Any, what: str = "scenario") -> Any:
         try:
             return pydantic.TypeAdapter(kind).validate_python(stored)
         except pydantic.ValidationError:
-            raise InputError(f"{self.path} is damaged, or of a later socsim: its scenario cannot be read.") from None
+            raise InputError(f"{self.path} is damaged, or of a later socsim: its {what} cannot be read.") from None
 
     def step_of(self, moment: Any) -> int:
         """Of a step or a date in the scenario."""
@@ -179,7 +200,7 @@ class Record:
     def when(self, step: int) -> str:
         """Its date, or else its number."""
         calendar = self.scenario.calendar
-        is_dated = calendar is not None and step <= self.scenario.steps
+        is_dated = calendar is not None and step <= self.steps
         return day(calendar.date_of(step)) if calendar and is_dated else f"step {step:,}"
 
     def time_axis(self, steps: Any) -> Axis:

@@ -12,6 +12,7 @@ from support.reports import Page, grants
 from support.studies import compare
 
 import socsim
+from socsim.api.reporting import write_report
 from socsim.errors import InputError
 
 
@@ -84,6 +85,13 @@ def test_policies_are_put_into_words(page, words):
     assert words in page.sections["Main points"]
 
 
+def test_the_seeds_that_the_precision_needs_are_those_of_the_file(study, page):
+    needed = study.effects.filter(policy="campaign", metric="spenders", stratum="all")["seeds_needed"].item()
+    table = page.sections["What the intervals leave out"].partition("Seeds needed")[2]
+    assert "within 10% of the effect" in table
+    assert f"The share who spend | \N{EN DASH} | {needed} | \N{EN DASH}" in table
+
+
 def test_counts_are_given_per_head_and_shares_are_not(page):
     cost, spenders = page.sections["Who gains and who loses"].split("effects by subgroup")[1:3]
     assert "dollars per 1,000 people" in cost
@@ -118,7 +126,7 @@ def test_no_report_is_overwritten(study, tmp_path):
     copy = socsim.open("copy.duckdb")
     assert [each.report().name for each in (copy, copy, copy.run(7))] == ["copy.html", "copy-2.html", "copy-run7.html"]
     with pytest.raises(InputError, match="already exists"):
-        copy.report("copy.duckdb")
+        copy.report("copy.html")
     with pytest.raises(InputError, match=r"is a folder.*report\.html"):
         copy.report(tmp_path)
 
@@ -134,14 +142,20 @@ def test_one_run_of_a_study_is_reported_alone(study):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("status = 'interrupted'", "not finished.*interrupted.*socsim resume"), ("scenario = '[1]'", "is damaged")],
+    [
+        ("status = 'interrupted'", "not finished.*interrupted.*socsim resume"),
+        ("scenario = '[1]'", "is damaged"),
+        ("design = '[1]'", "its design cannot be read"),
+        ("""design = json_merge_patch(design, '{"against": "nobody"}')""", "its design cannot be read"),
+        ("kind = 'sweep'", "its design cannot be read"),
+    ],
 )
 def test_a_study_that_cannot_be_reported_is_refused(study, tmp_path, change, message):
     shutil.copy(study.path, "copy.duckdb")
     with duckdb.connect("copy.duckdb") as connection:
         connection.execute(f"UPDATE study SET {change}")
     with pytest.raises(InputError, match=message):
-        socsim.open("copy.duckdb").report()
+        write_report(tmp_path / "copy.duckdb", None, None)
     assert not list(tmp_path.glob("*.html"))
 
 
@@ -195,9 +209,9 @@ def test_a_forecast_has_bands_and_says_which_values_came_from_the_ensemble():
     fits = [{"params.keenness": chance} for chance in (0.3, 0.35, 0.4)]
     scenario = grants(ensemble=fits, outcomes={"spenders": {"metric": "spending"}})
     page = Page(compare(scenario, policies="baseline", seeds=3))
-    pattern = r"Spenders came to (\S+)% on average \(95% of runs: (\S+)% to (\S+)%\)"
+    pattern = r"Spenders came to (\S+)% on average \(expected in 95% of runs: (\S+)% to (\S+)%\)"
     mean, low, high = map(float, re.search(pattern, page.text).groups())
     assert (low < 30, mean, high > 40) == (True, pytest.approx(35, abs=2), True)
     assert ("path", "band blue") in [(tag, attributes.get("class")) for tag, attributes in page.tags]
     assert "by seed: 0.3, 0.35, 0.4" in page.sections["Methods"]
-    assert "3 good fits of params.keenness" in page.text
+    assert "3 sets of values for params.keenness" in page.text

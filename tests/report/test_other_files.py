@@ -84,6 +84,12 @@ def test_a_calibration_is_reported_from_its_file_and_from_the_scenario_that_it_w
     replaced = Page(run(fitted, set={"params.grant": 9}))
     assert "Other values were used here for params.grant" in replaced.sections["Fit to data"]
     assert "Fitted" not in replaced.sections["Methods"]
+    assert "was tested on" not in replaced.text
+    main = Page(socsim.compare(fitted, vary={"params.grant": [1, 2]}, agents=4, seeds=1, **QUIETLY)).sections[
+        "Main points"
+    ]
+    assert "Other values were used here for params.grant" in main
+    assert "tested on 10 people, and may not hold for the 4 simulated here" in main
 
 
 def test_addresses_keys_and_folders_stay_out(tmp_path):
@@ -91,9 +97,10 @@ def test_addresses_keys_and_folders_stay_out(tmp_path):
     pl.DataFrame({"age": ["young", "old"]}).write_csv(folder / "people.csv")
     (tmp_path / "own.yaml").write_text(f"world: choice\nsteps: 1\npopulation: {{from: '{folder / 'people.csv'}'}}\n")
     server = {"model": "openai/m", "base_url": "http://127.0.0.1:9/hush-hush/v1", "engine": {"api_key": "sk-123456"}}
-    page = Page(run("own.yaml", set={"models.unused": server}))
+    server["engine"]["extra_headers"] = {"X-Pass": "it's hush"}
+    page = Page(run((tmp_path / "own.yaml").rename(folder / "own.yaml"), set={"models.unused": server}))
     assert "…/people.csv" in page.text
-    assert "socsim run own.yaml --set" in page.text
+    assert "socsim run '…/own.yaml' --set" in page.text
     assert not re.search("private|hush|127.0.0.1|sk-123456", page.html)
 
 
@@ -102,6 +109,7 @@ def test_addresses_keys_and_folders_stay_out(tmp_path):
     [
         ('File "/home/ann/study/world.py", line 3', 'File "…/world.py", line 3'),
         (r"in C:\Users\Ann\world.py", "in …/world.py"),
+        ("from=/home/ann/a.csv,/home/ann/b.csv", "from=…/a.csv,…/b.csv"),
         ("hf//home/ann/models/tuned", "hf/…/tuned"),
         ("hf/Org/Model, and/or https://doi.org/10.1/a/b", "hf/Org/Model, and/or https://doi.org/10.1/a/b"),
     ],
@@ -115,4 +123,6 @@ def test_varied_keys_may_share_their_names_with_columns_of_other_tables(study):
     scripted(lambda told: 0.3)
     voiced()
     vary = {"model": ["scripted/test", "scripted/voice"], "mind": ["archetype", "rule"]}
-    assert "scripted/voice" in Page(study(survey(steps=1), vary=vary, seeds=1, **QUIETLY)).sections["Methods"]
+    page = Page(study(survey(steps=1), vary=vary, seeds=1, **QUIETLY))
+    assert "scripted/voice" in page.sections["Methods"]
+    assert ("one prompt, as each arm answered it" in page.text) == (study is socsim.compare)

@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from socsim.report.axes import Axis, value_axis
-from socsim.report.blocks import Aside, Block, Dot, Figure, Part, Section, Strong, Table, Text
+from socsim.report.blocks import Aside, Block, Dot, Figure, Part, Section, Strong, Table, Text, Words
 from socsim.report.charts import Chart, Course, axis_for
 from socsim.report.outcomes import Quantity, capitalised, in_words, leading, leading_metrics, quantities
 from socsim.report.record import MOST_ARMS, Arm, Record
-from socsim.report.wording import Estimate, left_out
+from socsim.report.wording import Estimate, left_out, setting
 
 MOST_ROWS, MOST_OUTCOMES, MOST_CHARTS = 60, 12, 24
 
@@ -26,6 +26,29 @@ def effects(record: Record) -> Section:
         len(record.design["seeds"]) > 1
     )
     return Section("Effects", [*blocks, Text(note + cut, "note")], is_exploratory=not record.scenario.outcomes)
+
+
+def seeds_needed(record: Record) -> list[Table]:
+    """For the precision that was asked for, where some effect has an interval of any width."""
+    sql = "SELECT policy, metric, seeds_needed FROM effects WHERE stratum = 'all' AND low < high"
+    needed = {(arm, name): seeds for arm, name, seeds in record.rows(sql).iter_rows()}
+    arms, precision = record.arms[1 : MOST_ARMS + 1], record.design["precision"]
+
+    def row(outcome: Quantity) -> list[Words]:
+        counts = (needed.get((arm.name, outcome.name), 0) for arm in arms)
+        cells = ["none found" if count is None else f"{count:,}" if count else "\N{EN DASH}" for count in counts]
+        if isinstance(precision, str):
+            return [capitalised(outcome.label), *cells]
+        margin = outcome.with_unit(setting(precision * outcome.scale), is_effect=True)
+        return [[capitalised(outcome.label), Aside(f"within {margin}")], *cells]
+
+    shown = [each for each in leading(record) if any((arm.name, each.name) in needed for arm in arms)]
+    margin = f"{precision} of the effect" if isinstance(precision, str) else "the margin given"
+    subtitle = f"For a 95% interval within {margin} either way, if the spread stayed as it was seen"
+    note = f"This study has {len(record.design['seeds']):,}. A dash marks an effect with no interval, or no spread. "
+    note += left_out(len(arms), len(record.arms) - 1, "arms", "effects")
+    columns, layout = ["Outcome", *map(record.contrast, arms)], "t" + "n" * len(arms)
+    return [Table("Seeds needed", columns, layout, [Part(list(map(row, shown)))], subtitle, note)] * bool(shown)
 
 
 def axis_of(estimates: Sequence[Estimate | None]) -> Axis:
@@ -51,7 +74,7 @@ def _table(record: Record) -> Table:
     )
     note = left_out(len(arms), len(record.arms) - 1, "arms", "effects")
     note += left_out(len(shown), len(every), "outcomes" if record.scenario.outcomes else "metrics", "effects")
-    columns = ("Arm", "Without it", "With it", "Effect", "95% interval" * has_intervals, "")
+    columns = ("Arm", "Reference", "This arm", "Effect", "95% interval" * has_intervals, "")
     return Table("Effects on the outcomes", columns, "tnnnnd", parts, subtitle, note)
 
 

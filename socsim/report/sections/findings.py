@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from socsim.report.blocks import Block, Card, Name, Points, Section, Strong, Text
-from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, leading
+from socsim.report.outcomes import UNDECLARED, Quantity, capitalised, definitions, leading, quantities
 from socsim.report.policies import arm_in_words
 from socsim.report.record import MOST_ARMS, Arm, Record
 from socsim.report.wording import Estimate, joined, left_out
@@ -23,7 +23,7 @@ def findings(record: Record) -> Section:
     blocks: list[Block] = []
     if seeds > 1:
         lead.append(f", on {seeds:,} seeds. These are results of a model. Their intervals allow for chance")
-        lead.append(" and for the spread of good fits" * (record.design["ensemble"] > 1))
+        lead.append(f" and for the spread among {record.fits:,} sets of parameter values" * (record.fits > 1))
         blocks.append(Text([*lead, ", but not for errors in the model."]))
     else:
         blocks.append(Text([*lead, ". These are results of a model."]))
@@ -31,9 +31,6 @@ def findings(record: Record) -> Section:
             Text("Only one seed was run, so there are no intervals, and any difference may be chance.", "warning")
         )
     blocks += [UNDECLARED] * (not record.scenario.outcomes)
-    if failed := record.failed_runs:
-        told = "Each effect uses only the seeds on which both its arms finished, which may not be typical."
-        blocks.append(Text(f"{failed:,} of {failed + record.runs.height:,} runs failed. {told}", "warning"))
     if own := arm_in_words(record, against):
         blocks.append(Text([Strong(f"{against.name}. "), *joined(own, " ")]))
     blocks += [_card(record, arm, shown, rows.filter(policy=arm.name)) for arm in arms[:MOST_ARMS]]
@@ -44,10 +41,21 @@ def findings(record: Record) -> Section:
 
 def _card(record: Record, arm: Arm, shown: list[Quantity], rows: pl.DataFrame) -> Card:
     by_name, seeds = {row["metric"]: row for row in rows.iter_rows(named=True)}, len(record.design["seeds"])
-    sentences = [sentence(each, by_name.get(each.name), seeds) for each in shown]
+    sentences = [
+        sentence(each, by_name.get(each.name), seeds) + _falling_divisor(record, each, by_name) for each in shown
+    ]
     what = joined(arm_in_words(record, arm), " ") or ["It adds nothing to the timeline."]
     lead = ("Had we done this instead of ", Name(arm.against), ":")
     return Card(arm.name, [Text(what, "what"), Text(lead, "lead"), Points(sentences)], arm.colour)
+
+
+def _falling_divisor(record: Record, outcome: Quantity, rows: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """A cost for each extra adopter would otherwise read as a price, where the policy loses adopters."""
+    own, below = rows.get(outcome.name), rows.get(outcome.divisor or "")
+    if not (own and below) or own["unbounded"] or (below["effect"] or 0) >= 0:
+        return []
+    label = next(each.label for each in quantities(record) if each.name == outcome.divisor)
+    return [" It is divided by ", Strong("a fall"), f" in {label}, not a rise."]
 
 
 def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> list[str]:
@@ -67,7 +75,8 @@ def sentence(outcome: Quantity, row: Mapping[str, Any] | None, seeds: int) -> li
     if effect.is_zero:
         return [f"{name} would have been ", Strong("exactly the same"), f", at {after}.{fewer}"]
     if effect.spans_zero:
-        why = f" in {outcome.label}: the 95% interval includes zero ({effect.interval()})."
+        ends = outcome.with_unit(effect.interval(), is_effect=True)
+        why = f" in {outcome.label}: the 95% interval includes zero ({ends})."
         estimate = (
             f" The estimate is {outcome.with_unit(effect.written(), is_effect=True)}, from {before} to {after}.{fewer}"
         )

@@ -11,10 +11,11 @@ from socsim.report.charts import Chart, Course, axis_for
 from socsim.report.outcomes import capitalised, in_words
 from socsim.report.record import Record
 from socsim.report.wording import counted, is_number, left_out, number, setting
+from socsim.studies.comparing.arms import overlap
 
 MOST_SERIES, MOST_VALUES = 8, 40
 NOTHING_FITTED = (
-    "Nothing was fitted to data with socsim, and the model was not tested against any. The results show what follows "
+    "Nothing was fitted to data with socsim, and the file records no test against any. The results show what follows "
     "from the assumptions under Methods, and are not evidence that those assumptions hold."
 )
 PERSISTENCE = "Persistence is the forecast that nothing changes: it carries the last fitted figure on."
@@ -32,14 +33,34 @@ def fit(record: Record) -> Section:
     )
     blocks: list[Block] = [Text(f"{lead}, on {result.agents:,} people. Later data were held out, to test the fit.")]
     blocks.append(Points(_verdicts(errors)))
-    if replaced := [each.key for each in result.fits if not is_in_use(record, each.key, each.value)]:
-        blocks.append(Text(f"Other values were used here for {setting(replaced)}, so the fit may not hold.", "warning"))
+    blocks += [Text(each, "warning") for each in departures(record)]
     if series := {
         name: pl.DataFrame(own.model_dump(), strict=False) for name, own in result.series.items() if own.step
     }:
         blocks.append(_figure(record, series, result.hold_out))
     blocks += [_errors(errors), _values(values), *(Text(each, "warning") for each in result.warnings[:MOST_SERIES])]
     return Section("Fit to data", [*blocks, Text(("The calibration's hash is ", Code(result.study), "."), "note")])
+
+
+def departures(record: Record) -> list[str]:
+    """The ways in which these runs are not those that an earlier calibration tested."""
+    result = record.scenario.calibration and record.scenario.calibration.result
+    if not result or record.kind == "calibrate":
+        return []
+    found = []
+    if replaced := [
+        each.key
+        for each in result.fits
+        if not is_in_use(record, each.key, each.value) or any(overlap(each.key, key) for key in record.varied)
+    ]:
+        found.append(f"Other values were used here for {setting(replaced)}, so the fit to data may not hold.")
+    tested = max((each.agents or 0 for each in result.errors), default=0) or result.agents
+    if others := sorted(set(record.runs["agents"]) - {tested}):
+        found.append(
+            f"The fit to data was tested on {tested:,} people, and may not hold for the {setting(others)} simulated "
+            "here. The results are for that many, and are not scaled to the number whom the data describe."
+        )
+    return found
 
 
 def calibration(record: Record) -> list[Section]:
@@ -54,6 +75,8 @@ def calibration(record: Record) -> list[Section]:
         f"{record.when(design['hold_out'])}, on {design['agents']:,} people. The best fit was then run on "
         f"{design['confirm_agents']:,} people with fresh seeds, and set against later data that it had not seen."
     )
+    if {design["agents"], design["confirm_agents"]} != {design["people"]}:
+        lead += f" Counts were scaled to the {design['people']:,} people whom the data describe."
     card = Card("The test on held-out data", [Points(_verdicts(errors)), Text(PERSISTENCE, "note")], "blue")
     rows = record.rows("FROM fit_series ORDER BY rowid").partition_by("series", maintain_order=True)
     figure = _figure(record, {own["series"][0]: own for own in rows}, design["hold_out"])

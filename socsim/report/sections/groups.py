@@ -10,7 +10,7 @@ from socsim.report.groupings import Group, Grouping
 from socsim.report.outcomes import Quantity, capitalised, leading
 from socsim.report.record import Arm, Record
 from socsim.report.sections.effects import axis_of, estimate_in
-from socsim.report.wording import Estimate, common_places, left_out
+from socsim.report.wording import Estimate, common_places, counted, left_out
 
 TITLE = "Who gains and who loses"
 MOST_ARMS, MOST_OUTCOMES = 4, 4
@@ -32,7 +32,7 @@ class Breakdown:
     def unit(self) -> str:
         """Of what is drawn."""
         unit = self.outcome.unit_of_effects
-        return f"{unit.removeprefix('people')} {subgroups.per(self.heads)}".strip() if self.heads else unit
+        return f"{unit * (unit != 'people')} {subgroups.per(self.heads)}".strip() if self.heads else unit
 
     def total(self, arm: Arm, group: Group) -> Estimate | None:
         """As the file has it."""
@@ -55,7 +55,8 @@ def groups(record: Record) -> Section:
     if not every:
         return Section(TITLE, [Text("These outcomes are measured only for everyone together.")])
     note = subgroups.notes_on(record, found) + left_out(len(arms), len(record.arms) - 1, "arms", "effects")
-    blocks: list[Block] = [Text(CAUTION), Points([words for arm in arms if (words := _range(every[0], arm, found))])]
+    ranges = (_range(every[0], arm, found, record.contrast(arm)) for arm in arms)
+    blocks: list[Block] = [Text(CAUTION), Points(list(filter(None, ranges)))]
     blocks += [_table(record, each, arms, found, note) for each in every[:MOST_OUTCOMES]]
     cut = left_out(MOST_OUTCOMES, len(every), "outcomes", "effects")
     return Section(TITLE, [*blocks, Text(cut, "note")], is_exploratory=True)
@@ -69,27 +70,29 @@ def _breakdown(record: Record, outcome: Quantity, found: Sequence[Grouping], is_
     return Breakdown(outcome, rows, subgroups.heads_for(rates) if is_count else None)
 
 
-def _range(own: Breakdown, arm: Arm, found: Sequence[Grouping]) -> list[str]:
+def _range(own: Breakdown, arm: Arm, found: Sequence[Grouping], name: str) -> list[str]:
     """Groups with few rows behind them are passed over, since they would mostly be the extremes."""
     effects = [
-        (effect, f"{grouping.name} {group.label}")
+        (effect, f"{grouping.name}: {group.label}")
         for grouping in found
         for group in grouping.groups
         if not group.is_small and (effect := own.comparable(arm, group, grouping))
     ]
     if len(effects) < 2:
         return []
+    others = sum(len(grouping.strata) for grouping in found) - len(effects)
+    rest = f" This leaves out {counted(others, 'group')}, for a small size or no comparable figure." * bool(others)
     if all(effect.is_zero for effect, _ in effects):
-        return ["Under ", Name(arm.name), f", the effect on {own.outcome.label} is exactly zero in every group."]
+        told = f", the effect on {own.outcome.label} is exactly zero in each of {len(effects)} groups.{rest}"
+        return ["Under ", Name(name), told]
     (least, first), (most, last) = (pick(effects, key=lambda pair: pair[0].value) for pick in (min, max))
     places = common_places(effect for effect, _ in effects)
     lowest, highest = Strong(least.written(places)), Strong(most.written(places))
-    words = ["Under ", Name(arm.name), f", the estimated effect on {own.outcome.label} runs from "]
+    words = ["Under ", Name(name), f", the estimated effect on {own.outcome.label} runs from "]
     words += [lowest, f" ({first}) to ", highest, f" {own.unit}".rstrip(), f" ({last})."]
-    clear = sum(not effect.spans_zero for effect, _ in effects)
-    return words + [f" The interval excludes zero in {clear or 'none'} of the {len(effects)} groups."] * bool(
-        least.ends
-    )
+    if is_clear := [not effect.spans_zero for effect, _ in effects if effect.ends]:
+        words.append(f" The interval excludes zero in {sum(is_clear) or 'none'} of the {len(effects)} groups.")
+    return [*words, rest]
 
 
 def _table(record: Record, own: Breakdown, arms: Sequence[Arm], found: Sequence[Grouping], note: str) -> Table:

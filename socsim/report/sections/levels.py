@@ -29,6 +29,7 @@ def levels(record: Record) -> list[Section]:
         lead = "These figures are from one run of a model, so they have no intervals. Another seed would give others."
     else:
         lead = f"These figures are means over {record.runs.height:,} runs of a model, each with its own luck."
+        lead += f" They take turns among {record.fits:,} sets of parameter values." * (record.fits > 1)
     points = [_sentence(each, overall.get(each.name)) for each in shown] or [["The world measures nothing."]]
     card = Card(arm.name, [Text(joined(arm_in_words(record, arm), " "), "what"), Points(points)], arm.colour)
     main: list[Block] = [Text(lead), *[UNDECLARED] * (not record.scenario.outcomes and bool(shown)), card]
@@ -64,7 +65,7 @@ def _sentence(outcome: Quantity, row: Mapping[str, Any] | None) -> list[str]:
         return [f"{name} could not be worked out."]
     mean, *band = _figures(outcome, row)
     figure = Strong(outcome.with_unit(mean))
-    spread = f" on average (95% of runs: {' to '.join(band)})" * bool(band)
+    spread = f" on average (expected in 95% of runs: {' to '.join(band)})" * bool(band)
     return [f"{name} {'came to' if outcome.meaning else 'ended at'} ", figure, f"{spread}."]
 
 
@@ -96,7 +97,7 @@ def _over_time(record: Record) -> Figure:
         title += f" (the first {len(names)})" * (len(names) < len(panel.metrics))
         axes = record.time_axis(pl.concat(rows)["step"]), axis_for(courses, suffix)
         charts.append(Chart(title, courses, *axes, marks, legend=legend * (len(legend) > 1)))
-    subtitle = "Mean over the runs, with the band in which 95% of runs fall" * (record.runs.height > 1)
+    subtitle = "Mean over the runs, with the band in which 95% of runs are expected" * (record.runs.height > 1)
     note = "Dotted upright lines mark changes by the timeline or the policy. " * bool(marks)
     return Figure("The course of events", charts, (), subtitle, note + left_out(len(charts), len(panels), "charts", ""))
 
@@ -107,7 +108,7 @@ def _all(record: Record, overall: Mapping[str, Mapping[str, Any]]) -> Table:
         mean, *band = _figures(each, overall[each.name]) if each.name in overall else ["undefined"]
         rows.append([capitalised(each.label), mean, *[" to ".join(band)] * record.has_intervals])
     title, first = ("All declared outcomes", "Outcome") if record.scenario.outcomes else ("Last values", "Metric")
-    columns = [first, *(["Mean", "95% of runs"] if record.has_intervals else ["Value"])]
+    columns = [first, *(["Mean", "Expected in 95% of runs"] if record.has_intervals else ["Value"])]
     note = left_out(len(rows), len(every), f"{first.lower()}s", "metrics")
     return Table(title, columns, "t" + "n" * (len(columns) - 1), [Part(rows)], note=note)
 

@@ -7,6 +7,7 @@ import polars as pl
 from socsim.report.blocks import Block, Facts, Heading, Section, Text
 from socsim.report.groupings import SMALL_SAMPLE
 from socsim.report.record import Record
+from socsim.report.sections.effects import seeds_needed
 from socsim.report.sections.parameters import bases, ensemble_values
 from socsim.report.wording import counted, left_out, listed, number
 
@@ -21,7 +22,7 @@ def limits(record: Record) -> Section:
         told = "If failing depends on what happened in a run, the rest are not a fair sample."
         entries.append(("Failed runs", f"No result includes the {counted(failed, 'run')} that failed. {told}"))
     entries.append(("The world's rules", "They are taken as true. Whatever they leave out, the results leave out too."))
-    blocks: list[Block] = [Facts(entries)]
+    blocks: list[Block] = [Facts(entries), *(seeds_needed(record) if record.arms[1:] else ())]
     if warnings := record.warnings:
         cut = left_out(MOST_WARNINGS, len(warnings), "warnings", "runs" if record.kind == "run" else "study")
         blocks += [
@@ -41,7 +42,13 @@ def _chance(record: Record) -> str:
     if record.kind == "sweep":
         return f"Every point was run on the same {seeds:,} seeds. Ranges mix luck with the keys' effects."
     if len(record.arms) == 1:
-        return f"The bands show how {seeds:,} runs of this model differ. The real course may lie outside them."
+        told = f"A band is where 95% of further runs would fall, judged from {seeds:,} runs and a normal spread."
+        return f"{told} The real course may lie outside it."
+    if record.fits > 1:
+        told = (
+            f"The intervals show where the effect would lie for one more set of values like the {record.fits:,} used."
+        )
+        return f"{told} More seeds would narrow them only as far as the spread among those."
     told = "More seeds would narrow them, and would do nothing about anything below."
     return f"The intervals show how closely {seeds:,} seeds pin down the model's mean effect. {told}"
 
@@ -49,8 +56,8 @@ def _chance(record: Record) -> str:
 def _parameters(record: Record) -> Iterator[Limit]:
     found, ensemble = bases(record), ensemble_values(record)
     sentences = []
-    if ensemble and (members := record.design["ensemble"]) > 1:
-        sentences.append(f"The seeds take turns among {members:,} good fits of {listed(ensemble, 6)}.")
+    if ensemble and record.fits > 1:
+        sentences.append(f"The seeds take turns among {record.fits:,} sets of values for {listed(ensemble, 6)}.")
         sentences.append("The intervals include their spread, which may be less than the data allow.")
     if record.varied:
         sentences.append(

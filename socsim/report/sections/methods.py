@@ -29,6 +29,11 @@ ESTIMATION = (
     "An effect is the mean, over the seeds, of the difference between two runs with the same seed. Its interval is "
     "Student's for those paired differences, and a ratio's is Fieller's."
 )
+ESTIMATION_BY_FIT = (
+    "Differences between two runs with the same seed are averaged for each set of parameter values, and an effect is "
+    "the mean of those averages. Its interval is Student's for predicting one more such average, so it is a prediction "
+    "interval, and wider than a confidence interval for the mean. A ratio's is Fieller's, widened likewise."
+)
 MINDS = {
     "rule": "The world's rule answers",
     "archetype": "A language model gives each kind of person, in each situation, a probability for each option, and "
@@ -63,7 +68,8 @@ def _overview(record: Record) -> Iterator[Entry]:
         purpose.append(f" It is meant to reproduce the observed series {listed(scenario.calibration.observed)}.")
     yield "Purpose and patterns", purpose
     calendar = scenario.calendar
-    steps = counted(scenario.steps, "step") + (f" of one {calendar.step}, from {record.when(0)}" if calendar else "")
+    steps = "up to " * (record.runs["steps"].n_unique() > 1) + counted(record.steps, "step")
+    steps += f" of one {calendar.step}, from {record.when(0)}" if calendar else ""
     yield "Entities and scales", f"{people(record)} people, over {steps}. Step 0 is the starting state."
     for owner, term in (("person", "Each person's state"), ("world", "The world's state"), ("table", "Tables")):
         variables = [
@@ -140,8 +146,7 @@ def _details(record: Record) -> Iterator[Entry]:
         varied = [(Code(key), f": {values_of(factor)}") for key, factor in list(record.varied.items())[:MOST_ROWS]]
         yield "Varied keys", [*joined(varied, "; "), ". " + left_out(MOST_ROWS, len(record.varied), "keys", "runs")]
     if record.has_intervals and len(record.arms) > 1:
-        by_fit = " Seeds that share a fit are averaged first, so an interval carries the spread between fits."
-        yield "Estimation", ESTIMATION + by_fit * (record.design["ensemble"] > 1)
+        yield "Estimation", ESTIMATION_BY_FIT if record.fits > 1 else ESTIMATION
 
 
 def _timeline(record: Record) -> Iterator[Table]:

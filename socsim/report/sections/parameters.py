@@ -57,7 +57,7 @@ def parameters(record: Record) -> Block:
 
 def ensemble_values(record: Record) -> dict[str, list[Any]]:
     """For each key that a comparison's seeds take from the good fits, its values."""
-    members = record.scenario.ensemble[: record.design.get("ensemble", 0)]
+    members = record.scenario.ensemble[: record.fits]
     keys = dict.fromkeys(key for member in members for key in member if key not in record.design["held"])
     return {key: [member[key] for member in members if key in member] for key in keys}
 

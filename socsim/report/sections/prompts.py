@@ -41,7 +41,7 @@ def _shifts(record: Record, arms: Sequence[Arm], cells: pl.DataFrame) -> list[Bl
     by_arm = [_pairs(record, arm, named[arm.against], cells) for arm in arms if arm.against in named]
     pairs = [pair for in_turn in zip_longest(*by_arm) for pair in in_turn if pair][: max(sum(map(bool, by_arm)), 2)]
     blocks = [block for pair in pairs[:MOST_PAIRS] for block in pair]
-    return [Heading("The prompts that more people met"), *blocks] if blocks else []
+    return [Heading("The prompts behind the shift"), *blocks] if blocks else []
 
 
 def _pairs(record: Record, arm: Arm, against: Arm, cells: pl.DataFrame) -> list[list[Block]]:
@@ -63,6 +63,11 @@ def _pairs(record: Record, arm: Arm, against: Arm, cells: pl.DataFrame) -> list[
         ]
         lead = (Name(arm.name), ", the decision ", Name(in_words(grown["decision"])))
         told = ": the prompt whose use grew most, beside the most similar one whose use fell."
+        if _answer(record, likest["key"])[0] == _answer(record, grown["key"])[0]:
+            # The arms differ in the model or in how it is asked, and not in what people meet.
+            titles, told = (f"Under {against.name}", f"Under {arm.name}"), ": one prompt, as each arm answered it."
+            shares = likest["share_before"], grown["share"]
+            met = [f"It was behind {_percent(share)} of these decisions in that arm." for share in shares]
         cards = _cards(record, (likest, grown), titles, met, (against.colour, arm.colour))
         pairs.append([Text(("Under ", *lead, told)), Pair(cards)])
     return pairs
@@ -85,7 +90,7 @@ def _contrasts(record: Record, cells: pl.DataFrame, arm: Arm) -> list[Block]:
         common.sort(key=lambda cell: dict(chances[cell["key"]]).get(option, 0))
         ends = [common[0], common[-1]][: len(common)]
         titles = [f"{word} likely to “{option}”" for word in ("Least", "Most")] if len(ends) > 1 else ["The one prompt"]
-        met = [f"It was behind {_percent(cell['share'])} of these decisions." for cell in ends]
+        met = [f"It was behind {_percent(cell['share'])} of these decisions under {cell['arm']}." for cell in ends]
         blocks.append(Text(("Among the commonest prompts for the decision ", Name(in_words(own["decision"][0])), ":")))
         blocks.append(Pair(_cards(record, ends, titles, met, (arm.colour, arm.colour))))
     return blocks

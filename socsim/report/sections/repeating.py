@@ -14,9 +14,11 @@ def repeating(record: Record) -> Section:
     source = record.study or record.run
     what = "study" if record.study else "run"
     blocks: list[Block] = [Text(f"This is run {record.run['run_id']} of a study.")] * (record.facts is not source)
-    if command := source["command"]:
+    if source["command"]:
+        command = record.privacy.command(source["command"])
         shown = Verbatim(command[:MOST_LETTERS] + " [cut short]" * (len(command) > MOST_LETTERS))
         blocks += [Text(f"This command makes the {what} again, from the same files:", "lead"), Quotation(shown)]
+        blocks += [Text("Folders, servers' addresses and keys are left out.", "note")] * (command != source["command"])
     else:
         blocks.append(Text(f"The {what} was set up in Python, so no command makes it again from the start."))
     replay = "This one checks every result from the stored file, with its recorded answers and no language model:"
