@@ -244,6 +244,7 @@ calibration:
     study: 4afaf89505e1c71b74c6ae0340aff03c6f2d2836cf6ea0e4d734b1982ee4294a
     hold_out: 245
     agents: 200_000
+    deciders: [hf/HuggingFaceTB/SmolLM2-1.7B-Instruct]
     fits:
       - {key: params.beta, value: 0.1047, low: 0.03, high: 0.25, start: 0.08, least: 0.09155, most: 0.1047}
       - {key: params.initially_infectious, value: 0.001379, low: 0.0002, high: 0.02, start: 0.004, least: 0.001055,

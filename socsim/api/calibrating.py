@@ -14,6 +14,7 @@ from socsim.api.studies import Study
 from socsim.engine.calendar import Calendar
 from socsim.errors import InputError
 from socsim.scenario.plan import Options, make_plan, varied_plan
+from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Given
 from socsim.store import files
 from socsim.studies.calibrating.designing import block_of, design_of, read_observed
@@ -98,6 +99,7 @@ class Calibration(Study):
             "study": facts["hash"],
             "hold_out": facts["design"]["hold_out"],
             "agents": facts["design"]["agents"],
+            "deciders": Scenario.read(facts["scenario"]).deciders,
             "fits": self._best().to_dicts(),
             "errors": self.errors.with_columns(short).to_dicts(),
             "series": {

@@ -114,6 +114,7 @@ class Result(Settings):
     study: Label
     hold_out: int
     agents: int
+    deciders: tuple[str, ...] = pydantic.Field((), description="The models that decided, or `rule`.")
     fits: tuple[FittedValue, ...] = ()
     errors: tuple[Score, ...] = ()
     series: dict[Label, Course] = {}

@@ -117,6 +117,11 @@ class Scenario(Settings):
         return unchecked_settings(model or self.llm.model, self.llm, self.models)
 
     @property
+    def deciders(self) -> list[str]:
+        """The models that minds use, or else `rule`."""
+        return sorted({self.settings_of(each.model).model for each in self.minds if each.kind != "rule"}) or ["rule"]
+
+    @property
     def arms(self) -> dict[str, tuple[Action, ...]]:
         """Every policy, the baseline first."""
         return {BASELINE: (), **self.policies}

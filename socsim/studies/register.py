@@ -17,14 +17,9 @@ from socsim.store.study_file import StudyFile
 from socsim.studies.execution.jobs import Job, Materials
 from socsim.studies.execution.model_desk import ModelDesk
 from socsim.studies.origins import Origin
+from socsim.studies.run_warnings import warnings_of_runs
 from socsim.studies.trials import MOST_RUNS, Trial
 from socsim.studies.variants import Variants
-
-MOST_WARNINGS_OF_RUNS = 12
-WARNINGS_OF_RUNS = """SELECT warning, count(DISTINCT seed), max(seeds_of_arm)
-    FROM (SELECT run_id, seed, unnest(warnings) AS warning, count(*) OVER (PARTITION BY arm) AS seeds_of_arm
-        FROM runs WHERE status = 'complete')
-    GROUP BY warning ORDER BY min(run_id), warning"""
 
 
 @dataclass(frozen=True)
@@ -124,11 +119,7 @@ class Register:
         """The study's status, and its own warnings with those of its runs."""
         with kept_open(path := self.file.path):
             failed = query(path, "SELECT run_id, arm, seed, error FROM runs WHERE status = 'failed' ORDER BY run_id")
-            counted = query(path, WARNINGS_OF_RUNS).rows()
-        # One seed's "can change nothing" is not true of the study.
-        of_runs = [text + f" (In {seeds:,} of {among:,} seeds.)" * (seeds < among) for text, seeds, among in counted]
-        if len(of_runs) > MOST_WARNINGS_OF_RUNS:
-            of_runs[MOST_WARNINGS_OF_RUNS:] = [f"{len(of_runs) - MOST_WARNINGS_OF_RUNS:,} more are in runs.warnings."]
+            of_runs = warnings_of_runs(path)
         failures = [
             f"{failed.height:,} of {len(self._known):,} runs failed, and are left out of every result. `socsim resume` "
             f"tries them again. The first was run {run_id} ({arm}, seed {seed}): {error}"

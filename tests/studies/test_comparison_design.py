@@ -10,6 +10,7 @@ import socsim
 from socsim.api.commands import typed as as_typed
 from socsim.api.rehearsing import require_outcomes
 from socsim.cli.varying import varied_in
+from socsim.llm import DEFAULT_MODEL
 from socsim.scenario.plan import make_plan, varied_plan
 from socsim.studies.comparing.design import design_of, design_warnings, trials_of
 
@@ -172,3 +173,9 @@ def test_a_best_fit_that_is_set_with_its_ensemble_keeps_the_ensemble():
     plan = make_plan(savers(), options)
     trials = trials_of(plan, design_of(plan, {"seeds": 2, "policies": "baseline"}, options))
     assert [trial.varied for trial in trials] == [{"params.wage": 3}, {"params.wage": 4}]
+
+
+@pytest.mark.parametrize(("options", "is_warned"), [({}, False), ({"mind": "rule"}, True)])
+def test_a_fit_holds_only_for_those_who_decided_in_it(options, is_warned):
+    plan = make_plan("nyc-covid", {"model": DEFAULT_MODEL} | options)
+    assert ("Calibrate again" in " ".join(design_warnings(plan, design_of(plan, {}, options)))) == is_warned

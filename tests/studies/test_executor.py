@@ -70,6 +70,13 @@ def test_a_failed_run_is_reported_and_a_stranger_cannot_try_it_again_without_nam
     assert socsim.resume(study.path, world=STUDY_WORLDS, progress=False).status == "incomplete"
 
 
+def test_a_warning_that_holds_for_one_arm_names_it_once():
+    scripted(lambda told: 0.9 if "Everyone" in told else 0.2)
+    (warning,) = compare(voiced_survey(), seeds=2).summary()["warnings"]
+    assert "nearly the same answer" in warning
+    assert warning.endswith("(In baseline.)")
+
+
 def test_a_study_whose_runs_all_fail_says_why():
     with pytest.raises(socsim.SocsimError, match=r"(?s)All 4 runs failed.*the bank has failed"):
         compare(savers(params={"fails": True}), seeds=2)

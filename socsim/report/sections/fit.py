@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from socsim.report.blocks import Aside, Block, Card, Code, Figure, Name, Part, Points, Section, Strong, Table, Text
@@ -11,6 +10,7 @@ from socsim.report.charts import Chart, Course, axis_for
 from socsim.report.outcomes import capitalised, in_words
 from socsim.report.record import Record
 from socsim.report.wording import counted, is_number, left_out, number, setting
+from socsim.scenario.calibration import is_in_use
 from socsim.studies.comparing.arms import overlap
 
 MOST_SERIES, MOST_VALUES = 8, 40
@@ -51,7 +51,8 @@ def departures(record: Record) -> list[str]:
     if replaced := [
         each.key
         for each in result.fits
-        if not is_in_use(record, each.key, each.value) or any(overlap(each.key, key) for key in record.varied)
+        if not is_in_use(record.facts["scenario"], each.key, each.value)
+        or any(overlap(each.key, key) for key in record.varied)
     ]:
         found.append(f"Other values were used here for {setting(replaced)}, so the fit to data may not hold.")
     tested = max((each.agents or 0 for each in result.errors), default=0) or result.agents
@@ -84,14 +85,6 @@ def calibration(record: Record) -> list[Section]:
         Section("Main points", [Text(lead), card, _values(values)]),
         Section("Fit to data", [figure, _errors(errors)]),
     ]
-
-
-def is_in_use(record: Record, key: str, fitted: float) -> bool:
-    """False where a fitted value has since been replaced."""
-    value: Any = record.facts["scenario"]
-    for name in key.split("."):
-        value = value.get(name) if isinstance(value, dict) else None
-    return not is_number(value) or bool(np.isclose(value, fitted, 1e-3, 0))
 
 
 def _at_full_size(errors: Rows) -> dict[str, dict[tuple[str, str], Mapping[str, Any]]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from socsim.report.blocks import Aside, Block, Code, Part, Strong, Table, Text
 from socsim.report.record import Record
-from socsim.report.sections.fit import is_in_use
 from socsim.report.wording import left_out, number, setting
+from socsim.scenario.calibration import is_in_use
 
 MOST_PARAMETERS, MOST_LETTERS = 60, 260
 NOTE = "Sources are those that the world declares, and those in the scenario's list of sources. "
@@ -84,7 +84,7 @@ def _marked(record: Record, key: str) -> tuple[str, str]:
     fits = [each for each in result.fits if is_within(each.key)] if result else []
     if any(map(is_within, ensemble := ensemble_values(record))):
         return "Fitted" if fits else "Varied", f"by seed: {setting(ensemble[key])}" if key in ensemble else ""
-    return "Fitted" * any(is_in_use(record, each.key, each.value) for each in fits), ""
+    return "Fitted" * any(is_in_use(record.facts["scenario"], each.key, each.value) for each in fits), ""
 
 
 def _row(record: Record, name: str, basis: Basis) -> list[Any]:

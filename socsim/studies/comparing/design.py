@@ -84,6 +84,12 @@ def design_warnings(plan: Plan, design: Design) -> list[str]:
     warnings = absorption_warnings(plan, policies_in(design))
     if len(design["seeds"]) == 1:
         warnings.append("With one seed there is no interval, and luck cannot be told from an effect. Use more --seeds.")
+    result = plan.scenario.calibration and plan.scenario.calibration.result
+    if result and result.deciders and list(result.deciders) != plan.scenario.deciders:
+        warnings.append(
+            f"The fit was made with {' and '.join(result.deciders)} deciding, and this has "
+            f"{' and '.join(plan.scenario.deciders)}. Its values and errors may not hold. Calibrate again."
+        )
     if design["held"]:
         warnings.append(
             f"The ensemble's values of {_some(design['held'])} are not used, since they are set or varied here. The "
@@ -97,7 +103,7 @@ def design_warnings(plan: Plan, design: Design) -> list[str]:
 
 
 def _set_apart(plan: Plan, changes: Mapping[str, Any]) -> list[str]:
-    """The keys that are set, but for a best fit that is set together with its ensemble, as a calibration's overrides."""
+    """The keys that are set, but for a best fit that comes with its ensemble, as in a calibration's overrides."""
     best = plan.scenario.ensemble[0] if plan.scenario.ensemble and "ensemble" in changes else {}
     return [key for key, value in changes.items() if key not in best or best[key] != value]
 
