@@ -18,7 +18,17 @@ population:
     sex: {female: You are female., male: You are male.}
     income: {low: Your household is poor., middle: Your household gets by., high: Your household is well off.}
 
-params: {decide_every: 30}
+# Fitted as in nyc-covid. With so few people, the data pin down little but the jobs that were closed.
+params:
+  decide_every: 30
+  beta: 0.101
+  initially_infectious: 0.004502
+  seasonality: 0.3164
+  isolation_effect: 0.3922
+  absence_job_loss: 0.0247
+timeline:
+  stay-home-order: {at: 2020-03-22, set: {order: stay-home, jobs_closed: 0.1047, precautions: 0.3166}}
+  businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.0872, precautions: 0.5671, detection: 0.35}}
 
 # People who are told exactly the same share a cell. Asking each alone would give the same probabilities again.
 minds:

@@ -185,7 +185,7 @@ timeline:
   order-ends: {at: 2020-05-28, set: {order: restrictions}}
   businesses-reopen: {at: 2020-06-08, set: {jobs_closed: 0.1091, precautions: 0.04, detection: 0.35}}
   schools-partly-reopen: {at: 2020-10-01, set: {school_contact: 0.2}} # The date is rough too.
-  businesses-reclose: {at: 2020-12-14, until: 2020-12-21, set: {jobs_closed: 0.1}}
+  businesses-reclose: {at: 2020-12-14, until: 2020-12-21, set: {jobs_closed: 0.1}} # Rough, and below the fit.
   second-payment: {at: 2020-12-29, until: 2021-03-01, set: {stimulus: 600}}
   vaccination: # The date is rough too.
     at: 2020-12-14

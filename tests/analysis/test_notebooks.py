@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from support.helpers import SHARED_DATA, needs_shared_data
 from support.mock_server import MockServer
 
 FOLDER = Path(__file__).parents[2] / "analysis"
@@ -81,3 +82,22 @@ def test_the_study_finds_the_largest_effect_where_the_policy_acts():
     assert any("Your household&#x27;s income is" in page for page in shown(outputs, "text/html"))
     effects = {row["stratum"]: row["percentage_points"] for row in json.loads(outputs[-1][0].text)}
     assert effects["income=low"] > effects["all"] > effects["income=high"] > 0
+
+
+@needs_shared_data
+def test_the_new_york_study_scores_three_designs_and_compares_its_policies():
+    notebook = nbformat.read(FOLDER / "new-york.ipynb", as_version=4)
+    with MockServer() as server:
+        llm = {"llm.model": "openai/mock", "llm.base_url": server.url}
+        settings = f"DATA, LLM, FULL, TENTH, SEEDS = Path({str(SHARED_DATA / 'nyc')!r}), {llm}, 1000, 1000, 1"
+        first, *rest = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        first.source = first.source.replace("QUICK = False", "QUICK = True") + f"\n\n{settings}"
+        question = nbformat.v4.new_code_cell("print(scores.write_json()); print(policies.effects.write_json())")
+        notebook.cells = [first, *rest, question]
+        outputs = [cell.outputs for cell in NotebookClient(notebook, timeout=900).execute().cells]
+    scores, effects = map(json.loads, "".join(each.text for each in outputs[-1]).splitlines())
+    held_out = {(row["design"], row["series"]): row["points"] for row in scores if row["period"] == "held out"}
+    for design in ("rules", "archetypes", "300-people", "persistence"):
+        assert (held_out[design, "deaths"], held_out[design, "unemployment"]) == (17, 4)
+    assert {row["policy"] for row in effects} == {"earlier-order", "no-stimulus", "no-fatigue", "earlier-variant"}
+    assert len(shown(outputs, "image/png")) == 3
