@@ -35,7 +35,7 @@ def time_sweep(workers: int, agents: int, points: int) -> tuple[float, list[dict
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agents", type=int, default=1_000_000)
-    parser.add_argument("--points", type=int, default=40)
+    parser.add_argument("--points", type=int, default=160)
     parser.add_argument("--repeats", type=int, default=1)
     given = parser.parse_args()
     time_sweep(1, 2_000, 2)  # Compiles the kernels.
