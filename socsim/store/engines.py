@@ -24,7 +24,8 @@ def selecting(path: Path, patience: float) -> Iterator[duckdb.DuckDBPyConnection
     """A connection to the file. After any failure the engine is closed, which is sure to let the file go."""
     path = path.resolve()
     with ExitStack() as unless_kept:
-        engine = unless_kept.enter_context(_idle.pop(path, None) or _engine_for(path))
+        engine = _idle.pop(path, None) or _engine_for(path)
+        unless_kept.callback(engine.close)
         attach = f"ATTACH {literal(path)} AS file (TYPE duckdb, READ_ONLY); USE file"
         yield once_free(path, lambda: engine.execute(attach), patience)
         engine.execute("USE memory; DETACH file")
