@@ -48,6 +48,9 @@ class Range(Settings):
         return self
 
 
+Bounds = Annotated[Range, pydantic.BeforeValidator(_read_range, json_schema_input_type=Range | list[float])]
+
+
 class Observed(Series):
     """A published series, and the metric that should match it."""
 
@@ -124,10 +127,8 @@ class Result(Settings):
 class Calibration(Settings):
     """The `calibration` block."""
 
-    fit: dict[Label, Annotated[Range, pydantic.BeforeValidator(_read_range)]] = pydantic.Field(
-        description="Dotted keys of the scenario, each with its bounds."
-    )
-    observed: dict[Label, Observed] = pydantic.Field(description="The series to fit, by name.")
+    fit: dict[Label, Bounds] = pydantic.Field({}, description="Dotted keys of the scenario, each with its bounds.")
+    observed: dict[Label, Observed] = pydantic.Field({}, description="The series to fit, by name.")
     hold_out: Moment | None = pydantic.Field(
         None, description="From here on nothing is fitted. By default the last quarter of the data."
     )

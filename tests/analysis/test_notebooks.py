@@ -84,6 +84,7 @@ def test_the_study_finds_the_largest_effect_where_the_policy_acts():
     assert effects["income=low"] > effects["all"] > effects["income=high"] > 0
 
 
+@pytest.mark.slow
 @needs_shared_data
 def test_the_new_york_study_scores_three_designs_and_compares_its_policies():
     notebook = nbformat.read(FOLDER / "new-york.ipynb", as_version=4)

@@ -136,8 +136,8 @@ def test_a_view_in_someone_elses_file_reads_no_other_file():
     result = run(survey())
     Path("private.csv").write_text("a\n1\n")
     with duckdb.connect(str(result.path)) as connection:
-        connection.execute("DROP TABLE answers; CREATE VIEW answers AS SELECT 1 AS run_id, * FROM 'private.csv'")
-    for attempt in (socsim.replay, lambda path: socsim.open(path).sql("FROM answers")):
+        connection.execute("DROP TABLE metrics; CREATE VIEW metrics AS SELECT 1 AS run_id, * FROM 'private.csv'")
+    for attempt in (socsim.replay, lambda path: socsim.open(path).sql("FROM metrics")):
         with pytest.raises(socsim.InputError, match="reads only this file"):
             attempt(result.path)
 

@@ -97,7 +97,7 @@ def test_a_message_holds_each_persons_own_value_and_ends_with_until():
     [
         (
             "nyc-covid",
-            [{"set": {"beta": 0.08}}, {"where": "age = '0'", "set": {"vaccinated": True, "message": "Hi"}}],
+            [{"set": {"imported": 5}}, {"where": "age = '0'", "set": {"vaccinated": True, "message": "Hi"}}],
             {"beta": 0.07},
         ),
         (

@@ -144,4 +144,4 @@ def test_any_condition_either_runs_or_is_refused_when_read(condition):
 
 def test_a_rulebook_set_on_a_bundled_scenario_is_found_from_the_working_folder():
     Path("mine.yaml").write_text("cast: {Ana: {}, Ben: {}}\n")
-    assert socsim.check("town", mind="rule", set={"params.rulebook": "mine.yaml"})["agents"] == 2
+    assert socsim.check("town", mind="rule", set={"params.rulebook": "mine.yaml", "outcomes": {}})["agents"] == 2

@@ -117,7 +117,7 @@ def test_quarantine_lasts_its_time_and_slows_the_spread():
 
 def test_isolation_stops_the_spread_outside_the_home_but_not_inside():
     scripted(lambda told: 1.0, option="stay")
-    keys = {"params.isolation_effect": 1, "params.imported": 0}
+    keys = {"params.isolation_effect": 1, "params.imported": 0, "params.initially_infectious": 0.004}
     model = socsim.Model("nyc-covid", agents=50_000, model="scripted/test", set=keys)
     world = model.world
     seeded = np.unique(world.people["household"][world.infections > 0])
