@@ -47,7 +47,7 @@ def lines(edges, separator, end="\n"):
         "a,b\n" + lines([(float(one), other) for one, other in NUMBERS], ","),
         lines([(f"{one:.18e}", f"{other:.18e}") for one, other in NUMBERS], " "),
         "1 2\n2 3e+01\n30 1\n4 30\n",
-        gzip.compress(lines(NUMBERS, " ").encode()),
+        gzip.compress(lines(NUMBERS, " ").encode(), mtime=0),
         lines(NUMBERS, "\t").encode("utf-16"),
     ],
 )

@@ -164,7 +164,7 @@ def test_gexf_has_defaults_and_a_table_may_hold_its_labels():
         ("a.mtx", MATRIX + "2 2 99999999999\n1 2 1\n", "cut short"),
         ("a.mtx", MATRIX + "9999999999 9999999999 1\n1 2 1\n", "the limit is"),
         ("a.mtx", "2 2 1\n1 2\n", "line 1: expected a line such as"),
-        ("a.gml.gz", gzip.compress(b"graph [ ]" * 99)[:30], "cannot be unpacked"),
+        ("a.gml.gz", gzip.compress(b"graph [ ]" * 99, mtime=0)[:30], "cannot be unpacked"),
     ],
 )
 def test_a_faulty_file_is_explained(name, content, message):
