@@ -50,7 +50,7 @@ def zipped(**files):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packing:
         for name, text in files.items():
-            packing.writestr(name, text)
+            packing.writestr(zipfile.ZipInfo(name), text)  # With no time, which would be in a test's name.
     return archive.getvalue()
 
 
