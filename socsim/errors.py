@@ -53,6 +53,17 @@ def suggest(word: object, valid: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
 
 
+def status_after(error: BaseException) -> str:
+    """Of the run or the study that an error has ended."""
+    return "interrupted" if is_interrupt(error) else "stopped" if isinstance(error, CapReachedError) else "failed"
+
+
+def how_to_resume(path: Path, error: BaseException) -> str:
+    """After a cap, with the key to raise."""
+    higher = f" --set llm.{error.key}=N" if isinstance(error, CapReachedError) else ""
+    return f"To go on: socsim resume {path}{higher}"
+
+
 def is_interrupt(error: BaseException | None) -> bool:
     """Compiled libraries wrap a Ctrl-C that reaches them in errors of their own."""
     return error is not None and (isinstance(error, KeyboardInterrupt) or is_interrupt(error.__context__))

@@ -6,14 +6,14 @@ from typing import Any, Unpack
 import polars as pl
 
 from socsim.api.commands import command_for
-from socsim.api.conducting import StudyOptions, start_study
+from socsim.api.conducting import start_study
 from socsim.api.display.calibrations import sections_of
 from socsim.api.display.page import Section
 from socsim.api.rehearsing import StandIns
 from socsim.api.studies import Study
 from socsim.engine.calendar import Calendar
 from socsim.errors import InputError
-from socsim.scenario.plan import Options, make_plan, varied_plan
+from socsim.scenario.plan import Options, StudyOptions, make_plan, varied_plan
 from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Given
 from socsim.store import files

@@ -8,13 +8,13 @@ import polars as pl
 
 from socsim.api.commands import command_for, typed
 from socsim.api.comparison_plots import plot_comparison
-from socsim.api.conducting import StudyOptions, start_study
+from socsim.api.conducting import start_study
 from socsim.api.display.comparisons import effect_sections, forecast_section
 from socsim.api.display.page import Section
 from socsim.api.rehearsing import review_comparison
 from socsim.api.studies import Study
 from socsim.errors import InputError
-from socsim.scenario.plan import Options, make_plan
+from socsim.scenario.plan import Options, StudyOptions, make_plan
 from socsim.scenario.source import Given
 from socsim.studies.comparing.design import Design, Wanted, design_of, policies_in
 from socsim.studies.comparing.effects import forecast_of

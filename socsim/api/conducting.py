@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from socsim.api.progress import Progress
+from socsim.engine.policies import BASELINE
 from socsim.scenario.plan import Plan
 from socsim.scenario.stored import OwnWorld, require_changeable
 from socsim.store import files
@@ -16,17 +17,6 @@ from socsim.studies.kinds import conductor_of
 from socsim.studies.laboratory import RealLaboratory
 from socsim.studies.origins import NewStudy, StoppedStudy, stored_study
 from socsim.studies.register import Register
-
-
-class StudyOptions(TypedDict, total=False):
-    """What every study may change in its scenario. `seed` is the first of its seeds."""
-
-    seed: int | None
-    agents: int | None
-    steps: int | None
-    model: str | None
-    mind: str | None
-    set: Mapping[str, Any] | None
 
 
 def start_study(
@@ -41,7 +31,7 @@ def start_study(
     progress: bool,
 ) -> Path:
     """Carry a study through, and return its file."""
-    if plan.policy != "baseline":
+    if plan.policy != BASELINE:
         raise TypeError("A study takes no `policy`. `compare` takes `policies`.")
     shown, staffing = Progress(progress), Staffing(workers, scheduler)
     if out is not None:

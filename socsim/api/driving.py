@@ -13,8 +13,9 @@ from socsim.api.model import Model
 from socsim.api.progress import Progress
 from socsim.api.results import Run
 from socsim.engine.checkpoint import capture, changing_arrays
-from socsim.errors import CapReachedError, SocsimError, is_interrupt
+from socsim.errors import SocsimError, how_to_resume, is_interrupt, status_after
 from socsim.inputs.own_code import OwnCodeError
+from socsim.store.rows import spending_facts
 from socsim.store.writer import Writer
 
 WORK_PER_CHECKPOINT = 40
@@ -116,15 +117,14 @@ class Driver:
         self._checkpoint_seconds = self._checkpointed_at - began
 
     def _stop(self, error: BaseException) -> None:
-        status = "interrupted" if is_interrupt(error) else "stopped" if isinstance(error, CapReachedError) else "failed"
+        status = status_after(error)
         doubts: list[str] = []
         with suppress(OwnCodeError):
             doubts = self.model.warnings
         with suppress(SocsimError):  # On a full disk this fails too, and the first error is the one to tell.
             self._finish(status, doubts, error=str(error) or type(error).__name__)
-        higher = f" --set llm.{error.key}=N" if isinstance(error, CapReachedError) else ""
         usage, path = self.model._voices.budget.usage, self.writer.path
-        advice = f"To go on: socsim resume {path}{higher}"
+        advice = how_to_resume(path, error)
         if isinstance(error, OwnCodeError):  # Corrected code makes another run, so this one cannot be resumed with it.
             advice = "Correct the code, and run it again."
         self.shown.note(
@@ -138,12 +138,9 @@ class Driver:
         self.writer.write({"status": status, "warnings": [*self.warnings, *doubts], **facts})
 
     def _spending(self) -> dict[str, Any]:
-        usage = dataclasses.asdict(self.model._voices.budget.usage)
-        total = {name: value + self.spent_before.get(name, 0) for name, value in usage.items()}
-        return {
-            "llm": json.dumps(usage),
-            "llm_total": json.dumps(total),
-            "timing": json.dumps(self.clock.parts(usage["seconds"])),
+        usage = self.model._voices.budget.usage
+        return spending_facts(usage, self.spent_before) | {
+            "timing": json.dumps(self.clock.parts(usage.seconds)),
             "seconds": time.monotonic() - self.clock.began,
         }
 

@@ -54,12 +54,10 @@ class Study:
     def summary(self) -> dict[str, Any]:
         """What the study's command prints with --json."""
         with kept_open(self.path):
-            facts = self._facts()
-            counts = dict(self.sql("SELECT status, count(*) FROM runs GROUP BY status").iter_rows())
+            facts, runs = self._facts(), self._count_runs()
             findings = self._findings() if facts["status"] in ("complete", "incomplete") else {}
         summary = {key: facts[key] for key in ("kind", "name", "status", "hash", "llm", "llm_total", "seconds")}
-        summary["runs"] = {status: counts.get(status, 0) for status in ("complete", "failed", "waiting")}
-        return summary | findings | {"warnings": facts["warnings"] or [], "file": str(self.path)}
+        return summary | {"runs": runs} | findings | {"warnings": facts["warnings"] or [], "file": str(self.path)}
 
     def export(
         self,
@@ -98,11 +96,15 @@ class Study:
                 raise InputError(f"{self.path} has no {table} yet. If the study has stopped, use `socsim resume`.")
             return self.sql(f"SELECT * FROM {quoted(table)} ORDER BY rowid")
 
+    def _count_runs(self) -> dict[str, int]:
+        counts = dict(self.sql("SELECT status, count(*) FROM runs GROUP BY status").iter_rows())
+        return {status: counts.get(status, 0) for status in ("complete", "failed", "waiting")}
+
     def _facts(self) -> dict[str, Any]:
         return study_facts(self.path)
 
     def _page(self) -> Page:
-        facts, runs = self._facts(), self.summary()["runs"]
+        facts, runs = self._facts(), self._count_runs()
         models = self.sql("SELECT DISTINCT model FROM decisions WHERE model NOTNULL ORDER BY 1")["model"].to_list()
         took = f" in {facts['seconds']:,.1f} s" if facts["seconds"] else ""
         return Page(

@@ -8,14 +8,14 @@ from typing import Any, Unpack
 import polars as pl
 
 from socsim.api.commands import command_for, typed
-from socsim.api.conducting import StudyOptions, start_study
+from socsim.api.conducting import start_study
 from socsim.api.display.page import Section
 from socsim.api.display.sweeps import spread_of, sweep_sections
 from socsim.api.rehearsing import require_outcomes
 from socsim.api.studies import Study
 from socsim.engine.policies import BASELINE
 from socsim.errors import InputError, suggest
-from socsim.scenario.plan import Options, make_plan, varied_plan
+from socsim.scenario.plan import Options, StudyOptions, make_plan, varied_plan
 from socsim.scenario.source import Given
 from socsim.studies.sweeping.design import Request
 

@@ -29,16 +29,21 @@ SHORTHANDS = {"agents": "population.size", "steps": "steps", "seed": "seed", "mo
 MIND_KINDS = ("rule", "archetype", "generative")
 
 
-class Options(TypedDict, total=False):
-    """What every command that takes a scenario may change in it."""
+class StudyOptions(TypedDict, total=False):
+    """What every command that takes a scenario may change in it. For a study, `seed` is the first of its seeds."""
 
-    policy: str | None
     seed: int | None
     agents: int | None
     steps: int | None
     model: str | None
     mind: str | None
     set: Mapping[str, Any] | None
+
+
+class Options(StudyOptions, total=False):
+    """A single run also has one policy."""
+
+    policy: str | None
 
 
 @dataclass(frozen=True)

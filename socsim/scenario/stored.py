@@ -20,7 +20,7 @@ from socsim.scenario.plan import Plan, forget_settings_of_other_provider, plan_f
 from socsim.scenario.schema import Scenario
 from socsim.scenario.source import Source
 from socsim.scenario.trust import TrustedFiles
-from socsim.store.reader import query
+from socsim.store.facts import file_id_of
 
 OwnWorld = str | Path | type
 """The code of a world that is not built in: its file, a folder of several, or the class itself."""
@@ -49,7 +49,7 @@ class Stored:
         """From a row of `runs`, with its JSON read."""
         if not all(isinstance(facts[key], dict) for key in ("scenario", "input_hashes", "versions")):
             raise InputError(f"{path} is damaged: its scenario cannot be read.")
-        file_id = query(path, "SELECT max(file_id) FROM _format").item()
+        file_id = file_id_of(path)
         scenario, hashes, is_of_study = facts["scenario"], facts["input_hashes"], facts["arm"] is not None
         return cls(path, file_id, scenario, facts["policy"], hashes, facts["input_set"], has_answers, is_of_study)
 

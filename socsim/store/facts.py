@@ -16,6 +16,11 @@ def tables_in(path: Path) -> list[str]:
     return query(path, "SELECT table_name FROM duckdb_tables() ORDER BY table_name")["table_name"].to_list()
 
 
+def file_id_of(path: Path) -> str:
+    """Unlike its name, this is the file's for good."""
+    return query(path, "SELECT max(file_id) FROM _format").item()
+
+
 def is_study(path: Path) -> bool:
     """Whether the file holds a study, and not a single run."""
     return "study" in tables_in(path)

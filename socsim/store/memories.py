@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from socsim.store.facts import tables_in
 from socsim.store.reader import query
 
 _OF_PERSON = "SELECT memory_id FROM memories WHERE run_id = $1 AND step <= $2 AND agent_id = $3"
@@ -12,7 +13,7 @@ _OF_PERSON = "SELECT memory_id FROM memories WHERE run_id = $1 AND step <= $2 AN
 
 def read_individuals(path: Path, run_id: int) -> pl.DataFrame:
     """Each generative person's id, name and model. A run without any has no such table."""
-    if query(path, "SELECT 1 FROM duckdb_tables() WHERE table_name = 'memory_clock'").is_empty():
+    if "memory_clock" not in tables_in(path):
         return pl.DataFrame(schema={"agent_id": pl.Int64, "name": pl.String, "model": pl.String})
     return query(path, "SELECT agent_id, name, model FROM individuals WHERE run_id = ? ORDER BY 1", [run_id])
 

@@ -11,6 +11,7 @@ from socsim.engine.simulation import StepReport
 from socsim.engine.state import GrowingTable
 from socsim.llm import Answer, Recording
 from socsim.store.connection import quoted
+from socsim.store.facts import tables_in
 from socsim.store.reader import query
 from socsim.store.rows import decision_rows, event_rows, metric_rows, series
 
@@ -73,7 +74,7 @@ def first_difference(path: Path, run_id: int, reports: Sequence[StepReport]) -> 
 
 def first_difference_in_tables(path: Path, run_id: int, tables: Mapping[str, GrowingTable]) -> Difference | None:
     """Compare the declared tables, such as memories, with the file's. Interviews and queries read those."""
-    found, stored = [], query(path, "SELECT table_name FROM duckdb_tables()")["table_name"]
+    found, stored = [], tables_in(path)
     for name, table in tables.items():
         if name not in stored:
             return Difference(0, f"the file has no table '{name}'")

@@ -1,5 +1,6 @@
 """Turns the reports of some steps into rows of the public tables."""
 
+import dataclasses
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from socsim.engine.journal import Answered, Cell
 from socsim.engine.labelled import MISSING
 from socsim.engine.simulation import StepReport
 from socsim.engine.state import TEXT
-from socsim.llm import Call
+from socsim.llm import Call, Usage
 from socsim.store.trajectories import Track
 
 _ASKED = {"step": pl.Int32, "round": pl.Int32, "decision": pl.String, "cell": pl.String}
@@ -34,6 +35,13 @@ EVENTS = {"step": pl.Int32, "kind": pl.String, "agent_id": pl.Int64, "data": pl.
 def series(name: str, values: np.ndarray) -> pl.Series:
     """A field of a declared table."""
     return pl.Series(name, values.tolist(), pl.String) if values.dtype == TEXT else pl.Series(name, values)
+
+
+def spending_facts(usage: Usage, spent_before: Mapping[str, float]) -> dict[str, str]:
+    """The columns `llm` and `llm_total`, of a run or a study."""
+    spent = dataclasses.asdict(usage)
+    total = {name: value + spent_before.get(name, 0) for name, value in spent.items()}
+    return {"llm": json.dumps(spent), "llm_total": json.dumps(total)}
 
 
 def column_rows(tracks: Sequence[Track]) -> pl.DataFrame:

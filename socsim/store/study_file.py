@@ -17,9 +17,9 @@ from socsim.errors import SocsimError
 from socsim.store import files, layout, rows, schema
 from socsim.store.appending import add_voices, explaining_failures
 from socsim.store.connection import BusyError, connect, insert, quoted
+from socsim.store.facts import file_id_of
 from socsim.store.inputs import Inputs, pack_inputs
 from socsim.store.interrupts import uninterrupted
-from socsim.store.reader import query
 from socsim.store.steps import Batch
 
 NUMBERED_BY_COLUMN = ("_columns", "_snapshots", "_changes")
@@ -49,7 +49,7 @@ class StudyFile:
 
     def __init__(self, path: Path, note: Callable[[str], None]) -> None:
         self.path, self._note = path, note
-        self.file_id: str = query(path, "SELECT max(file_id) FROM _format").item()
+        self.file_id = file_id_of(path)
 
     @staticmethod
     def create(path: Path, facts: Mapping[str, Any], inputs: Inputs, *, may_rename: bool) -> Path:

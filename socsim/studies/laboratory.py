@@ -1,7 +1,5 @@
 """What a kind of study works with: it hands over trials, reads their rows from the file, and saves its results."""
 
-import dataclasses
-import json
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -10,10 +8,11 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from socsim.errors import CapReachedError, InputError, SocsimError
+from socsim.errors import InputError, SocsimError, how_to_resume, status_after
 from socsim.llm import Budget, Listener
 from socsim.scenario.plan import Plan
 from socsim.store.interrupts import uninterrupted
+from socsim.store.rows import spending_facts
 from socsim.store.study_file import EndedRun
 from socsim.studies.execution.hiring import Staffing
 from socsim.studies.execution.jobs import Job
@@ -139,9 +138,8 @@ class RealLaboratory:
         self._write({})
 
     def _write(self, facts: Mapping[str, Any]) -> None:
-        usage = dataclasses.asdict(self._desk.budget.usage)
-        total = {name: value + self._register.spent_before.get(name, 0) for name, value in usage.items()}
-        spending = {"llm": json.dumps(usage), "llm_total": json.dumps(total), "seconds": time.monotonic() - self._began}
+        spending: dict[str, Any] = {"seconds": time.monotonic() - self._began}
+        spending |= spending_facts(self._desk.budget.usage, self._register.spent_before)
         with uninterrupted():
             self._register.file.add_results(self._ended, spending | dict(facts))
             self._ended, self._waiting_bytes, self._written_at = [], 0, time.monotonic()
@@ -156,15 +154,13 @@ class RealLaboratory:
             raise
 
     def _stop(self, error: BaseException) -> None:
-        is_capped = isinstance(error, CapReachedError)
-        status = "interrupted" if isinstance(error, KeyboardInterrupt) else "stopped" if is_capped else "failed"
+        status = status_after(error)
         with suppress(SocsimError):  # On a full disk this fails too, and the first error is the one to tell.
             self._write({"status": status, "error": str(error) or type(error).__name__})
             done, runs = self._register.count_complete()
-            higher = f" --set llm.{error.key}=N" if isinstance(error, CapReachedError) else ""
             self._shown.note(
                 f"{status.capitalize()}, after {self._desk.budget.usage.calls:,} calls. {self.path} holds {done:,} of "
-                f"{runs:,} runs.\nTo go on: socsim resume {self.path}{higher}"
+                f"{runs:,} runs.\n{how_to_resume(self.path, error)}"
             )
         if isinstance(error, SocsimError):
             error.path = self.path
